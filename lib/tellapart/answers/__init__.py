@@ -1,0 +1,1 @@
+"""A model and records to answers: in one process, on several cores, or on a cluster."""

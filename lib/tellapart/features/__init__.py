@@ -1,0 +1,1 @@
+"""Records to typed, binned columns, and sets of conditions on text."""

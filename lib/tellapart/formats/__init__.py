@@ -1,0 +1,1 @@
+"""The formats that `featurize` reads, each turned into records."""

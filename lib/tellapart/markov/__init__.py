@@ -1,0 +1,1 @@
+"""Letter chains and lexicons: count, smooth, prune, score."""

@@ -1,0 +1,1 @@
+"""Answers to metrics, gates and reports."""

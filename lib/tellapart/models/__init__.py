@@ -1,0 +1,1 @@
+"""The one Model interface, its file format, and the built-in models."""

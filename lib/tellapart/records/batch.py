@@ -1,0 +1,156 @@
+"""Chunks of JSON Lines to batches of records."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, TypeVar
+
+import orjson
+
+from tellapart.errors import BadValueError, quoted
+from tellapart.limits import MAX_NESTING
+from tellapart.records.faults import BadLines, Fault, survivors
+from tellapart.records.source import (
+    UNDECODABLE,
+    UNDECODABLE_CAUSE,
+    Chunk,
+    list_files,
+    read_chunks,
+)
+
+Record = dict[str, Any]
+Value = TypeVar("Value")
+
+TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep, the limit. Flatten it"
+_EXACT = json.JSONDecoder(parse_float=orjson.Fragment, parse_int=orjson.Fragment)
+
+
+@dataclass
+class Batch:
+    """Records of one source, with the line that each was read from."""
+
+    source: str
+    numbers: Sequence[int]
+    records: list[Record]
+    # Empty for records that were given as Python objects.
+    lines: list[bytes] = field(default_factory=list)
+    skip_bad: bool = False
+    faults: list[Fault] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def column(self, name: str) -> list[Any]:
+        return list(map(dict.get, self.records, repeat(name)))
+
+    def keep(self, rows: Sequence[int]) -> None:
+        self.numbers = [self.numbers[row] for row in rows]
+        self.records = [self.records[row] for row in rows]
+        self.lines = [self.lines[row] for row in rows] if self.lines else []
+
+    def reject(self, causes: Mapping[int, str]) -> None:
+        """Note these rows as bad and drop them, with all later rows unless bad ones are skipped."""
+        if causes:
+            self.faults += [Fault(self.source, self.numbers[row], causes[row]) for row in causes]
+            self.keep(survivors(len(self), causes, self.skip_bad))
+
+    def check(self, name: str, read: Callable[[Any], object], plain: set[type]) -> None:
+        """Reject the rows whose field `read` refuses. Values of a `plain` type need no look."""
+        values = self.column(name)
+        if not plain.issuperset(map(type, values)):
+            self.reject(refusals(values, read))
+
+    def texts(self, name: str = "text") -> list[str]:
+        """Each record's text, rejecting the records that have none. Null is an empty text."""
+        texts = self.column(name)
+        if set(map(type, texts)) <= {str}:
+            return texts
+        self.reject(refusals(self.records, lambda record: _check_text(record, name)))
+        return [text or "" for text in self.column(name)]
+
+
+def _check_text(record: Record, name: str) -> None:
+    if name not in record:
+        raise BadValueError(
+            f"the record has no {quoted(name)}, which the model reads. Name the column "
+            "with featurize --text COLUMN, or the field with predict --text-field NAME"
+        )
+    if not isinstance(record[name], str | None):
+        raise BadValueError(f"{quoted(name)} is not a string. Put the text in quotes")
+
+
+def refusals(values: Iterable[Value], read: Callable[[Value], object]) -> dict[int, str]:
+    """The cause for each value that `read` refuses, by position."""
+    causes = {}
+    for row, value in enumerate(values):
+        try:
+            read(value)
+        except BadValueError as error:
+            causes[row] = str(error)
+    return causes
+
+
+def parse_chunk(chunk: Chunk, skip_bad: bool) -> Batch:
+    lines = chunk.data.split(b"\n")
+    lines.pop()
+    numbers = range(chunk.first_line, chunk.first_line + len(lines))
+    try:
+        records = list(map(orjson.loads, lines))
+        if set(map(type, records)) == {dict}:
+            return Batch(chunk.source, numbers, records, lines, skip_bad)
+    except orjson.JSONDecodeError:
+        pass
+    batch = Batch(chunk.source, numbers, [{}] * len(lines), lines, skip_bad)
+    batch.keep([row for row, line in enumerate(lines) if line.strip()])
+    batch.reject(refusals(batch.lines, _parse_line))
+    batch.records = list(map(_parse_line, batch.lines))
+    return batch
+
+
+def _parse_line(line: bytes) -> Record:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        if UNDECODABLE in line.decode(errors="tellapart"):
+            raise BadValueError(UNDECODABLE_CAUSE) from None
+        if "depth" in error.msg or "recursion" in error.msg:
+            raise BadValueError(TOO_DEEP) from None
+        if line.lstrip().startswith(b"{"):
+            raise BadValueError(
+                f"not JSON ({error.msg}, at column {error.colno}). Write one whole object a line"
+            ) from None
+        record = None
+    if isinstance(record, dict):
+        return record
+    if line.lstrip().startswith(b"[") and (record is not None or line.strip() == b"["):
+        raise BadValueError("a JSON array, not a record. Write one object a line: jq -c '.[]'")
+    start = line[:200].decode(errors="replace").strip()
+    raise BadValueError(
+        f"{quoted(start)} is not a JSON record. Pipe text and tables through featurize first"
+    )
+
+
+def exact_record(line: bytes, record: Record) -> Record:
+    """The record of a line, in a form that `orjson.dumps` writes back digit for digit."""
+    try:
+        if orjson.dumps(record) == line:
+            return record
+    except orjson.JSONEncodeError:
+        raise BadValueError(TOO_DEEP) from None
+    exact: Record = _EXACT.decode(line.decode())
+    return exact
+
+
+def record_chunks(paths: Iterable[str]) -> Iterator[Chunk]:
+    for path in list_files(paths):
+        yield from read_chunks(path)
+
+
+def read_batches(paths: Iterable[str], bad_lines: BadLines) -> Iterator[Batch]:
+    """Batches of records. Rows that the caller rejects are settled before the next is read."""
+    for chunk in record_chunks(paths):
+        batch = parse_chunk(chunk, bad_lines.skip)
+        yield batch
+        bad_lines.settle(batch.faults)
+    bad_lines.finish()

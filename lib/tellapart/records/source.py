@@ -1,0 +1,200 @@
+"""Files and pipes to chunks of whole lines."""
+
+import codecs
+import os
+import select
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedReader
+from itertools import chain
+from typing import IO, NamedTuple, cast
+
+import webencodings
+from xopen import xopen
+
+from tellapart.errors import TellapartError, at_line, quoted
+from tellapart.limits import MAX_LINE_BYTES
+
+STDIN = "-"
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+FAILURE_LINE = b"tellapart: the command that wrote this failed, so it is incomplete\n"
+# Big enough to spread NumPy's cost per call, small enough for a batch to stay in cache.
+CHUNK_BYTES = 256 << 10
+_PAUSE_SECONDS = 0.02
+
+# Stands for bytes that are not in the encoding. No valid text holds a lone surrogate.
+UNDECODABLE = "\udc80"
+UNDECODABLE_CAUSE = (
+    "these bytes are not UTF-8, or not in the encoding given. "
+    "Name the file's encoding, as in featurize --encoding cp1252"
+)
+codecs.register_error("tellapart", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+_BINARY_FILES = {
+    b"PK\x03\x04": "an Excel workbook or another zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",
+    b"%PDF-": "a PDF document",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"PAR1\x15": "a Parquet file",
+    b"SQLite format 3\0": "an SQLite database",
+    b"\x7fELF": "a program",
+}
+
+
+class Chunk(NamedTuple):
+    """Whole lines of one source, each ending in a newline."""
+
+    source: str
+    first_line: int
+    data: bytes
+    # The producer had no more ready, so whoever waits for more should not.
+    paused: bool = False
+
+    def text(self) -> str:
+        return self.data.decode(errors="tellapart")
+
+
+def source_name(path: str) -> str:
+    return "stdin" if path == STDIN else os.fsencode(path).decode(errors="replace")
+
+
+def split_name(path: str) -> tuple[str, str]:
+    """A file's bare name and its lower-case extension, under any compression suffix."""
+    stem, extension = os.path.splitext(os.path.basename(path))
+    if extension.lower() in COMPRESSION_SUFFIXES:
+        stem, extension = os.path.splitext(stem)
+    return stem, extension.lower()
+
+
+def list_files(paths: Iterable[str]) -> list[str]:
+    """The files to read: folders in name order without hidden files, or stdin if none is named."""
+    files = []
+    for path in list(paths) or [STDIN]:
+        if path != STDIN and os.path.isdir(path):
+            inside = sorted(name for name in os.listdir(path) if not name.startswith("."))
+            for name in inside:
+                files += list_files([os.path.join(path, name)])
+        elif path == STDIN or os.path.exists(path):
+            files.append(path)
+        else:
+            raise TellapartError(f"{source_name(path)}: no such file. Check the path")
+    return files
+
+
+def read_chunks(path: str, encoding: str | None = None) -> Iterator[Chunk]:
+    """The lines of a file as UTF-8, each as soon as it is complete."""
+    source = source_name(path)
+    line = 1
+    pending: list[bytes] = []
+    pending_bytes = 0
+    for block, paused in chain(_utf8_blocks(path, encoding), [(b"", False)]):
+        if not block and pending_bytes:
+            block = b"\n"
+        if pending_bytes + block.find(b"\n") > MAX_LINE_BYTES:
+            cause = f"the line is over {MAX_LINE_BYTES >> 20} MiB, the limit. Split it into lines"
+            raise TellapartError(at_line(source, line, cause))
+        end = block.rfind(b"\n") + 1
+        if end:
+            data = b"".join([*pending, memoryview(block)[:end]])
+            pending, pending_bytes = [], 0
+            failure = data.find(FAILURE_LINE)
+            if failure >= 0:
+                data = data[: data.rfind(b"\n", 0, failure) + 1]
+            if data:
+                yield Chunk(source, line, data, paused)
+            line += data.count(b"\n")
+            if failure >= 0:
+                cause = "the command that wrote this input failed, so it is incomplete. Fix that"
+                raise TellapartError(at_line(source, line, cause))
+        pending.append(block[end:])
+        pending_bytes += len(block) - end
+
+
+def _utf8_blocks(path: str, encoding: str | None) -> Iterator[tuple[bytes, bool]]:
+    """Non-empty blocks in UTF-8 with no byte-order mark. Readers find the bad bytes by line."""
+    blocks = _read_blocks(path)
+    first = next(blocks, (b"", False))
+    for magic, kind in _BINARY_FILES.items():
+        if first[0].startswith(magic):
+            raise TellapartError(
+                f"{source_name(path)}: this is {kind}, not text. Save it as CSV or plain text"
+            )
+    if encoding is None and first[0][:1].isascii():
+        _refuse_binary(path, first[0])
+        yield from chain([first] if first[0] else [], blocks)
+        return
+    decoder = webencodings.IncrementalDecoder(_codec(encoding or "utf-8"), "tellapart")
+    for block, paused in chain([first], blocks, [(b"", False)]):
+        data = decoder.decode(block, final=not block).encode(errors="surrogateescape")
+        if block is first[0]:
+            _refuse_binary(path, data)
+        if data:
+            yield data, paused
+
+
+def _refuse_binary(path: str, start: bytes) -> None:
+    """A stray NUL is only a character; more than a few of them are no text."""
+    head = start[:4096]
+    if head.count(b"\0") > max(2, head.count(b"\n") // 2):
+        cause = (
+            "this is a binary file, not text. Save it as CSV or plain text; "
+            "for UTF-16 with no byte-order mark, give featurize --encoding utf-16-le"
+        )
+        raise TellapartError(at_line(source_name(path), 1, cause))
+
+
+def _codec(name: str) -> object:
+    try:
+        "text".encode(name)
+    except (LookupError, UnicodeError):
+        raise TellapartError(
+            f"unknown --encoding {quoted(name)}. Try utf-8, cp1252, latin-1 or utf-16-le"
+        ) from None
+    return webencodings.Encoding(name, codecs.lookup(name))
+
+
+def _read_blocks(path: str) -> Iterator[tuple[bytes, bool]]:
+    """Bytes as they arrive, each block with whether the producer then paused."""
+    with open_input(path) as stream:
+        widen_pipe(stream)
+        parts: list[bytes] = []
+        room = CHUNK_BYTES
+        while part := stream.read1(room):
+            parts.append(part)
+            room -= len(part)
+            paused = room > 0 and not select.select([stream], [], [], _PAUSE_SECONDS)[0]
+            if paused or not room:
+                yield b"".join(parts), paused
+                parts, room = [], CHUNK_BYTES
+        if parts:
+            yield b"".join(parts), False
+
+
+@contextmanager
+def open_input(path: str, buffering: int = -1) -> Iterator[BufferedReader]:
+    """A file or stdin, decompressed. Keep the block to reading: any error in it blames the file."""
+    try:
+        with (
+            open(0 if path == STDIN else path, "rb", buffering, closefd=path != STDIN) as raw,
+            xopen(raw, "rb", threads=0) as stream,
+        ):
+            yield cast(BufferedReader, stream)
+    except (TellapartError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has an error class of its own.
+        if isinstance(error, OSError) and error.strerror:
+            cause = f"cannot be read ({error.strerror}). Check the path and its permissions"
+        else:
+            cause = f"the compressed data is cut or damaged ({error}). Copy or compress it again"
+        raise TellapartError(f"{source_name(path)}: {cause}") from error
+
+
+def widen_pipe(stream: IO[bytes] | int) -> None:
+    """Let a pipe hold whole chunks, so that its two ends need not take turns."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, 1 << 20)

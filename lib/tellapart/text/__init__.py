@@ -1,0 +1,1 @@
+"""Text to words and hashes: one tokeniser for training and prediction."""

@@ -1,0 +1,1 @@
+"""One histogram grower, with pruning and boosting on top of it."""

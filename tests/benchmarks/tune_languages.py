@@ -1,0 +1,110 @@
+"""Fit the language recipe's temperature and trust on text held out from the corpus.
+
+    python tests/benchmarks/tune_languages.py DATA_FOLDER
+
+Trains a model without whole sources and whole languages, and prints the settings to put in the
+recipe. It never reads the test sets.
+"""
+
+import lzma
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from tellapart.arrays import softmax
+from tellapart.markov import confidence
+from tellapart.models.store import load_model
+from tellapart.text.spelling import written_words
+
+HELD_SOURCES = ("commonvoice", "tico19", "ud", "storybooks", "nusax", "afriqa", "norsumm")
+# Languages with no close relative in the corpus, which stand in for those that the model lacks.
+LEFT_OUT = ("ab", "bas", "cnh", "cv", "din", "gn", "ha", "hu", "ig", "kab", "kr", "ku", "mt", "se", "wo")
+# The share of unknown-language text that the confidence should expect.
+UNKNOWN_SHARE = 0.03
+LINES_PER_FILE = 300
+
+
+def tag(path):
+    return path.name.split(".")[0]
+
+
+def split_corpus(corpus):
+    """The files to train on, and those to tune on. A language keeps most of its bytes."""
+    files = sorted(corpus.glob("*/*.xz"))
+    held = [path for path in files if tag(path) in LEFT_OUT]
+    for language in sorted({tag(path) for path in files} - set(LEFT_OUT)):
+        own = [path for path in files if tag(path) == language]
+        spare = [path for path in own if path.parent.name.removesuffix("-rest") in HELD_SOURCES]
+        if len(spare) < len(own) and any(p.stat().st_size > 15_000 for p in own if p not in spare):
+            held += spare
+    return [path for path in files if path not in held], [p for p in held if ".txt" in p.name]
+
+
+def tuning_sets(files):
+    """Sentences, pairs and single words, each as (tag, source, text)."""
+    chooser = random.Random(0)
+    sets = {"sentences": [], "pairs": [], "words": []}
+    for path in files:
+        lines = lzma.decompress(path.read_bytes()).decode().splitlines()
+        lines = chooser.sample(lines, min(len(lines), 10 * LINES_PER_FILE))
+        words = [word.lower() for word in written_words(lines)[1]]
+        short = 1 if tag(path)[:2] in ("ja", "zh", "yu", "ko") else 5
+        pairs = {f"{a} {b}" for a, b in zip(words, words[1:]) if min(len(a), len(b)) >= short}
+        singles = {word for word in words if len(word) >= short}
+        for name, texts in (("sentences", lines), ("pairs", sorted(pairs)), ("words", sorted(singles))):
+            for text in chooser.sample(texts, min(len(texts), LINES_PER_FILE)):
+                sets[name].append((tag(path), path.parent.name, text))
+    return sets
+
+
+def fit_temperature(scorer, rows):
+    """The (temperature, power) of least log loss on the languages that the model has."""
+    answers = {column.name: column.answer for column in scorer.columns}
+    rows = [row for row in rows if row[0] in answers][::3]
+    evidence = scorer.read([text for _, _, text in rows])
+    right = np.array([answers[language] for language, _, _ in rows])[:, None] == np.array(
+        [column.answer or "" for column in scorer.columns]
+    )
+    losses = {}
+    for heat in (0.9, 1.0, 1.1, 1.2, 1.35, 1.5):
+        for power in (0.1, 0.2, 0.3, 0.4, 0.5):
+            trial = replace(scorer, recipe=replace(scorer.recipe, temperature=heat, temperature_power=power))
+            chances = (softmax(confidence.logits(evidence, trial, None)) * right).sum(axis=1)
+            losses[heat, power] = -np.log(chances + 1e-3).mean()
+    return min(losses, key=losses.get)
+
+
+def fit_trust(scorer, rows):
+    """Logistic weights for whether a closely read text is in one of the model's languages."""
+    evidence = scorer.read([text for _, _, text in rows])
+    best = confidence.logits(evidence, scorer, None).argmax(axis=1)
+    known = np.array([language not in LEFT_OUT for language, _, _ in rows])
+    weights = np.where(known, 1, UNKNOWN_SHARE * known.sum() / (~known).sum())
+    used = evidence.closely_read > 0
+    terms = confidence.trust_terms(evidence, best, scorer)
+    fit = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
+    return fit.fit(terms[used], known[used], weights[used]).coef_[0].round(3).tolist()
+
+
+def main(data):
+    train, held = split_corpus(data / "corpus")
+    Path("build").mkdir(exist_ok=True)
+    counts, texts = (" ".join(f"'{p}'" for p in train if kind in p.name) for kind in (".tsv", ".txt"))
+    pipe = (
+        f"{{ featurize --label-from file --format counts {counts} && "
+        f"featurize --label-from file {texts}; }} | train-markov --recipe languages -o build/held.jsonl"
+    )
+    subprocess.run(["bash", "-o", "pipefail", "-c", pipe], check=True)
+    scorer = load_model("build/held.jsonl").scorer
+    rows = [row for rows in tuning_sets(held).values() for row in rows]
+    print("temperature = {}\ntemperature_power = {}".format(*fit_temperature(scorer, rows)))
+    print(f"trust = {fit_trust(scorer, rows)}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
