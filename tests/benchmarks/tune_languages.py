@@ -23,7 +23,23 @@ from tellapart.text.spelling import written_words
 
 HELD_SOURCES = ("commonvoice", "tico19", "ud", "storybooks", "nusax", "afriqa", "norsumm")
 # Languages with no close relative in the corpus, which stand in for those that the model lacks.
-LEFT_OUT = ("ab", "bas", "cnh", "cv", "din", "gn", "ha", "hu", "ig", "kab", "kr", "ku", "mt", "se", "wo")
+LEFT_OUT = (
+    "ab",
+    "bas",
+    "cnh",
+    "cv",
+    "din",
+    "gn",
+    "ha",
+    "hu",
+    "ig",
+    "kab",
+    "kr",
+    "ku",
+    "mt",
+    "se",
+    "wo",
+)
 # The share of unknown-language text that the confidence should expect.
 UNKNOWN_SHARE = 0.03
 LINES_PER_FILE = 300
@@ -56,7 +72,11 @@ def tuning_sets(files):
         short = 1 if tag(path)[:2] in ("ja", "zh", "yu", "ko") else 5
         pairs = {f"{a} {b}" for a, b in zip(words, words[1:]) if min(len(a), len(b)) >= short}
         singles = {word for word in words if len(word) >= short}
-        for name, texts in (("sentences", lines), ("pairs", sorted(pairs)), ("words", sorted(singles))):
+        for name, texts in (
+            ("sentences", lines),
+            ("pairs", sorted(pairs)),
+            ("words", sorted(singles)),
+        ):
             for text in chooser.sample(texts, min(len(texts), LINES_PER_FILE)):
                 sets[name].append((tag(path), path.parent.name, text))
     return sets
@@ -73,7 +93,9 @@ def fit_temperature(scorer, rows):
     losses = {}
     for heat in (0.9, 1.0, 1.1, 1.2, 1.35, 1.5):
         for power in (0.1, 0.2, 0.3, 0.4, 0.5):
-            trial = replace(scorer, recipe=replace(scorer.recipe, temperature=heat, temperature_power=power))
+            trial = replace(
+                scorer, recipe=replace(scorer.recipe, temperature=heat, temperature_power=power)
+            )
             chances = (softmax(confidence.logits(evidence, trial, None)) * right).sum(axis=1)
             losses[heat, power] = -np.log(chances + 1e-3).mean()
     return min(losses, key=losses.get)
@@ -94,7 +116,9 @@ def fit_trust(scorer, rows):
 def main(data):
     train, held = split_corpus(data / "corpus")
     Path("build").mkdir(exist_ok=True)
-    counts, texts = (" ".join(f"'{p}'" for p in train if kind in p.name) for kind in (".tsv", ".txt"))
+    counts, texts = (
+        " ".join(f"'{p}'" for p in train if kind in p.name) for kind in (".tsv", ".txt")
+    )
     pipe = (
         f"{{ featurize --label-from file --format counts {counts} && "
         f"featurize --label-from file {texts}; }} | train-markov --recipe languages -o build/held.jsonl"

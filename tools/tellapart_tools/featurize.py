@@ -36,7 +36,9 @@ def featurize(
     ] = 0.2,
     labelled: Annotated[
         bool,
-        Option("--labelled", "--labeled", help="Read LABEL|text, LABEL<TAB>text, __label__LABEL text."),
+        Option(
+            "--labelled", "--labeled", help="Read LABEL|text, LABEL<TAB>text, __label__LABEL text."
+        ),
     ] = False,
     unit: Annotated[
         Literal["line", "paragraph", "file", "word"] | None,

@@ -34,7 +34,9 @@ Version = Annotated[
 
 
 def split_commas(values: Iterable[str] | None) -> tuple[str, ...]:
-    return tuple(part.strip() for value in values or () for part in value.split(",") if part.strip())
+    return tuple(
+        part.strip() for value in values or () for part in value.split(",") if part.strip()
+    )
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from tellapart.errors import TellapartError
 from tellapart_tools.options import Files, Output, SkipBad, Version, split_commas, writing
 from tellapart_tools.shell import Console, run_command
 
@@ -16,12 +17,16 @@ def predict(
     model: Annotated[
         str, Option("-m", "--model", metavar="MODEL", help="A path, languages or origins.")
     ] = "languages",
-    text_field: Annotated[str, Option(metavar="NAME", help="The field that holds the text.")] = "text",
+    text_field: Annotated[
+        str, Option(metavar="NAME", help="The field that holds the text.")
+    ] = "text",
     labels: Annotated[Names, Option(metavar="A,B,...", help="Choose among these only.")] = None,
     min_confidence: Annotated[
         float, Option(metavar="P", min=0, max=1, help="Answer null below this confidence.")
     ] = 0,
-    top: Annotated[int | None, Option(metavar="K", min=1, help="Add the K best candidates.")] = None,
+    top: Annotated[
+        int | None, Option(metavar="K", min=1, help="Add the K best candidates.")
+    ] = None,
     probability: Annotated[
         str | None, Option(metavar="LABEL", help="Add this label's probability.")
     ] = None,
@@ -42,7 +47,8 @@ def predict(
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler, or local.")
     ] = None,
     output_dir: Annotated[
-        str | None, Option(metavar="DIR", help="Write an output per file here, skipping those done.")
+        str | None,
+        Option(metavar="DIR", help="Write an output per file here, skipping those done."),
     ] = None,
     skip_bad: SkipBad = False,
     version: Version = False,
@@ -60,17 +66,27 @@ def predict(
     from tellapart.records.output import refuse_empty
 
     options = AnswerOptions(
-        text_field, tuple(labels or ()), min_confidence, top, probability, explain, spans, tuple(where or ())
+        text_field,
+        tuple(labels or ()),
+        min_confidence,
+        top,
+        probability,
+        explain,
+        spans,
+        tuple(where or ()),
     )
     prediction = Prediction(options, output_format or format_of(output), split_commas(fields))
-    if cluster or output_dir:
-        from tellapart.answers.shards import ShardJob, run_shards
+    if (cluster and not output_dir) or (output and output_dir):
+        raise TellapartError("shards are written to --output-dir DIR. Give that, and leave out -o")
+    if output_dir:
+        from tellapart.answers.shards import run_shards
 
-        job = ShardJob(prediction, model, skip_bad)
-        run_shards(job, files or [], output_dir, output, cluster, jobs, Console())
+        run_shards(prediction, model, files or [], output_dir, cluster, jobs, skip_bad, Console())
         return
     with writing(output, [model_path(model)]) as write:
-        batches = prediction.run(load_model(model), files or [], BadLines(skip_bad, Console()), jobs)
+        batches = prediction.run(
+            load_model(model), files or [], BadLines(skip_bad, Console()), jobs
+        )
         for batch in refuse_empty(batches, files or [], output):
             write(batch)
 

@@ -23,7 +23,9 @@ def train_markov(
     lexicon: Annotated[
         bool | None, Option("--lexicon/--no-lexicon", help="Remember whole words too.")
     ] = None,
-    max_size: Annotated[float | None, Option(metavar="MB", help="Prune the file to this size.")] = None,
+    max_size: Annotated[
+        float | None, Option(metavar="MB", help="Prune the file to this size.")
+    ] = None,
     recipe: Annotated[
         str | None, Option(metavar="FILE.toml", help="Take the settings from this file.")
     ] = None,

@@ -15,7 +15,9 @@ Folds = Annotated[
     int | None, Option(metavar="N", min=2, help="Write out-of-fold predictions, not a model.")
 ]
 Balance = Annotated[bool, Option("--balance", help="Give every label the same prior.")]
-Seed = Annotated[int, Option(metavar="N", min=0, max=2**63 - 1, help="For the rows held out and drawn.")]
+Seed = Annotated[
+    int, Option(metavar="N", min=0, max=2**63 - 1, help="For the rows held out and drawn.")
+]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="No summary, notes or progress bar.")]
 Trace = Annotated[str | None, Option(metavar="FILE", help="Write each step of the training here.")]
 

@@ -40,7 +40,11 @@ class Answerer:
         self._json_labels = np.array([*map(orjson.dumps, model.labels), b"null"], object)
         self._allowed = self._mask("--labels", options.labels)[:-1] if options.labels else None
         self._wanted = self._mask("--where", options.where) if options.where else None
-        self._named = None if options.probability is None else self._place("--probability", options.probability)
+        self._named = (
+            None
+            if options.probability is None
+            else self._place("--probability", options.probability)
+        )
         if options.spans:
             model.spans([], np.zeros(0, np.intp), None)  # to refuse before any input is read
 
@@ -70,9 +74,13 @@ class Answerer:
         """The batch's lines with answers. Adding to each line's own bytes keeps its values exact."""
         fields = set().union(*batch.records)
         if not fields.isdisjoint(ANSWER_FIELDS) or not all(batch.records):
-            batch.reject(refusals(zip(batch.lines, batch.records), lambda pair: exact_record(*pair)))
+            batch.reject(
+                refusals(zip(batch.lines, batch.records), lambda pair: exact_record(*pair))
+            )
             parts = self.members(batch, fields)
-            return interleave([list(map(_without_answers, batch.lines, batch.records)), *parts], len(batch))
+            return interleave(
+                [list(map(_without_answers, batch.lines, batch.records)), *parts], len(batch)
+            )
         parts = self.members(batch, fields)
         return interleave([[line.rstrip()[:-1] for line in batch.lines], b",", *parts], len(batch))
 
@@ -98,27 +106,44 @@ class Answerer:
         if options.top:
             parts += [b',"candidates":[', self._candidates(probabilities, judged), b"]"]
         if options.explain:
-            reasons = self._model.explain(inputs, best, self._ranked(probabilities, 2)[:, -1], self._allowed)
-            parts += [b',"explanation":', [orjson.dumps(one if ok else None) for one, ok in zip(reasons, judged)]]
+            reasons = self._model.explain(
+                inputs, best, self._ranked(probabilities, 2)[:, -1], self._allowed
+            )
+            parts += [
+                b',"explanation":',
+                [orjson.dumps(one if ok else None) for one, ok in zip(reasons, judged)],
+            ]
         if options.spans:
             spans = self._model.spans(inputs, best, self._allowed)
-            parts += [b',"spans":', [orjson.dumps(one if ok else []) for one, ok in zip(spans, judged)]]
+            parts += [
+                b',"spans":',
+                [orjson.dumps(one if ok else []) for one, ok in zip(spans, judged)],
+            ]
         if self._wanted is not None:
             kept = np.flatnonzero(self._wanted[answers]).tolist()
             batch.keep(kept)
-            parts = [part if isinstance(part, bytes) else [part[row] for row in kept] for part in parts]
+            parts = [
+                part if isinstance(part, bytes) else [part[row] for row in kept] for part in parts
+            ]
         return [*parts, b"}\n"]
 
-    def _label_probabilities(self, batch: Batch, probabilities: Array, judged: Array) -> list[bytes]:
+    def _label_probabilities(
+        self, batch: Batch, probabilities: Array, judged: Array
+    ) -> list[bytes]:
         labels = batch.column("label")
         if set(map(type, labels)) != {str} or "" in labels:
             labels = list(map(spell_label, labels))
         known = {label: self._places.get(label_key(label), -1) for label in set(labels) if label}
         places = np.array([known.get(label, -1) for label in labels])
         # Where the model has no answer, it favours no label.
-        given = np.where(judged, probabilities[np.arange(len(places)), places], 1 / len(self._model.labels))
+        given = np.where(
+            judged, probabilities[np.arange(len(places)), places], 1 / len(self._model.labels)
+        )
         numbers = _json_numbers(_rounded(given * (places >= 0)))
-        return [b',"label_probability":' + number if label else b"" for label, number in zip(labels, numbers)]
+        return [
+            b',"label_probability":' + number if label else b""
+            for label, number in zip(labels, numbers)
+        ]
 
     def _ranked(self, probabilities: Array, count: int) -> Array:
         """The best labels of each row, in order, from those allowed."""
@@ -139,7 +164,10 @@ class Answerer:
         shares = _rounded(np.take_along_axis(probabilities, ranked, axis=1))
         parts: Parts = []
         for labels, numbers in zip(ranked.T, shares.T):
-            parts += [b'},{"label":' if parts else b'{"label":', self._json_labels.take(labels).tolist()]
+            parts += [
+                b'},{"label":' if parts else b'{"label":',
+                self._json_labels.take(labels).tolist(),
+            ]
             parts += [b',"probability":', _json_numbers(numbers)]
         lists = interleave([*parts, b"}\n"], len(ranked)).split(b"\n")[:-1]
         for row in np.flatnonzero(~judged).tolist():
@@ -156,10 +184,16 @@ def _rounded(probabilities: Array) -> Array:
 
 
 def _json_numbers(numbers: Array) -> list[bytes]:
-    return orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
+    return orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY)[
+        1:-1
+    ].split(b",")
 
 
 def _without_answers(line: bytes, record: dict[str, object]) -> bytes:
     """The start of a record's JSON, without the fields of an earlier run."""
-    kept = {name: value for name, value in exact_record(line, record).items() if name not in ANSWER_FIELDS}
+    kept = {
+        name: value
+        for name, value in exact_record(line, record).items()
+        if name not in ANSWER_FIELDS
+    }
     return orjson.dumps(kept)[:-1] + b"," * bool(kept)

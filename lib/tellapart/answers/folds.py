@@ -33,12 +33,20 @@ def answer_out_of_fold(
     line_folds[np.concatenate(reader.positions)] = folds
     for fold in range(count):
         part = examples.take(np.flatnonzero(folds != fold))
-        answerer = Answerer(trainer.train(part, PartReporter(reporter, fold, count)), AnswerOptions())
+        answerer = Answerer(
+            trainer.train(part, PartReporter(reporter, fold, count)), AnswerOptions()
+        )
         own = np.flatnonzero(line_folds == fold).tolist()
         for start in range(0, len(own), _ROWS_AT_ONCE):
             rows = own[start : start + _ROWS_AT_ONCE]
             held = [lines[row] for row in rows]
-            batch = Batch("the input", [row + 1 for row in rows], list(map(orjson.loads, held)), held, bad_lines.skip)
+            batch = Batch(
+                "the input",
+                [row + 1 for row in rows],
+                list(map(orjson.loads, held)),
+                held,
+                bad_lines.skip,
+            )
             answered = answerer.answer(batch).split(b"\n")
             bad_lines.settle(batch.faults)
             for row in rows:
@@ -54,7 +62,9 @@ def _deal(examples: Examples, count: int, trainer: Trainer) -> Array:
     folds = deal_folds(examples.targets, examples.groups, count, trainer.seed)
     if folds.max() < count - 1:
         units = "row" if examples.groups is None else "group"
-        raise TellapartError(f"--folds {count} is more than the {counted(folds.max() + 1, units)}. Give fewer folds")
+        raise TellapartError(
+            f"--folds {count} is more than the {counted(folds.max() + 1, units)}. Give fewer folds"
+        )
     for fold in range(count):
         if len(set(examples.targets[folds != fold].tolist())) < trainer.least_labels:
             raise TellapartError(

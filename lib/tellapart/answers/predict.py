@@ -25,12 +25,18 @@ class Prediction:
     format: OutputFormat = "jsonl"
     fields: tuple[str, ...] = ()
 
-    def run(self, model: Model, paths: Sequence[str], bad_lines: BadLines, jobs: int | None) -> Iterator[bytes]:
+    def run(
+        self, model: Model, paths: Sequence[str], bad_lines: BadLines, jobs: int | None
+    ) -> Iterator[bytes]:
         answerer = Answerer(model, self.options)
-        return reshape(_answers(answerer, record_chunks(paths), bad_lines, jobs), self.format, self.fields)
+        return reshape(
+            _answers(answerer, record_chunks(paths), bad_lines, jobs), self.format, self.fields
+        )
 
 
-def _answers(answerer: Answerer, chunks: Iterator[Chunk], bad_lines: BadLines, jobs: int | None) -> Iterator[bytes]:
+def _answers(
+    answerer: Answerer, chunks: Iterator[Chunk], bad_lines: BadLines, jobs: int | None
+) -> Iterator[bytes]:
     for lines, faults in _answered_chunks(answerer, chunks, bad_lines.skip, jobs):
         yield lines
         bad_lines.settle(faults)

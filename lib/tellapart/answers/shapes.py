@@ -16,7 +16,9 @@ from tellapart.records.source import split_name
 OutputFormat = Literal["jsonl", "csv", "tsv"]
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_SIGNED_NUMBER = re.compile(r"\s*[-+](?:[$€£]?[.,]?[0-9][0-9.,' ]*(?:[eE][-+]?[0-9]+)? ?[%$€£]?)?\s*")
+_SIGNED_NUMBER = re.compile(
+    r"\s*[-+](?:[$€£]?[.,]?[0-9][0-9.,' ]*(?:[eE][-+]?[0-9]+)? ?[%$€£]?)?\s*"
+)
 
 
 def format_of(path: str | None) -> OutputFormat:
@@ -24,7 +26,9 @@ def format_of(path: str | None) -> OutputFormat:
     return "csv" if extension == ".csv" else "tsv" if extension == ".tsv" else "jsonl"
 
 
-def reshape(batches: Iterable[bytes], format: OutputFormat, fields: Sequence[str]) -> Iterator[bytes]:
+def reshape(
+    batches: Iterable[bytes], format: OutputFormat, fields: Sequence[str]
+) -> Iterator[bytes]:
     """Batches of answered JSON Lines in the format and with the fields asked for."""
     if format == "jsonl" and not fields:
         yield from batches
@@ -32,7 +36,9 @@ def reshape(batches: Iterable[bytes], format: OutputFormat, fields: Sequence[str
     shaper = _Shaper(format, list(fields))
     for batch in batches:
         try:
-            yield shaper.convert([exact_record(line, orjson.loads(line)) for line in batch.split(b"\n")[:-1]])
+            yield shaper.convert(
+                [exact_record(line, orjson.loads(line)) for line in batch.split(b"\n")[:-1]]
+            )
         except BadValueError as error:
             raise TellapartError(f"output row {shaper.rows + 1} or later: {error}") from None
     shaper.check_all_found()
@@ -65,7 +71,9 @@ class _Shaper:
         columns = [self._column(field, records) for field in self._fields]
         self.rows += len(records)
         if self._format == "jsonl":
-            return b"".join([orjson.dumps(dict(zip(self._fields, row))) + b"\n" for row in zip(*columns)])
+            return b"".join(
+                [orjson.dumps(dict(zip(self._fields, row))) + b"\n" for row in zip(*columns)]
+            )
         table += zip(*[map(as_cell, column) for column in columns])
         text = io.StringIO()
         # The writer quotes only the line breaks that its terminator holds, so that holds both.
@@ -104,9 +112,15 @@ class _Shaper:
             own.remove("text")
         if "label" in own and passed and (first["label"] or "") in cells:
             own.remove("label")
-        features = [] if passed or "text" in own else [name for name in _features(first) if name not in OWN_FIELDS]
+        features = (
+            []
+            if passed or "text" in own
+            else [name for name in _features(first) if name not in OWN_FIELDS]
+        )
         answers = [name for name in ANSWER_FIELDS if name in first and name != "label_probability"]
-        self._fields = [name for name in first if name in own or name in passed] + features + answers
+        self._fields = (
+            [name for name in first if name in own or name in passed] + features + answers
+        )
         titles = {"text": str(source)} if source and source not in self._fields else {}
         for name in passed:
             bare = name.removeprefix(KEPT_PREFIX)

@@ -28,7 +28,9 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_order(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Iterator[Result]:
+def map_in_order(
+    work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
+) -> Iterator[Result]:
     """Like `map`. Workers are forked, so they share the memory of whatever `work` holds.
 
     A thread hands out the tasks, so a result never waits for the next task to arrive. The pipes

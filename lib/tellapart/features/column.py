@@ -11,7 +11,7 @@ from tellapart.errors import BadValueError, quoted
 
 # A string, a boolean, or a list of tokens.
 Word = str | bool | tuple[str, ...]
-_NUMBER_TYPES = {int, float, type(None)}
+_NUMBER_TYPES = {int, float, type(None), np.int32, np.int64, np.float32, np.float64}
 
 
 @dataclass
@@ -29,7 +29,9 @@ class RawColumn:
             return RawColumn(len(rows), numbers, None, [])
         used, codes = np.unique(np.append(self.codes[rows], -1), return_inverse=True)
         words = [self.words[code] for code in used[1:].tolist()]
-        return RawColumn(len(rows), numbers, (codes[:-1] - 1).astype(np.int32) if words else None, words)
+        return RawColumn(
+            len(rows), numbers, (codes[:-1] - 1).astype(np.int32) if words else None, words
+        )
 
     def per_row(self, of_word: Sequence[Any] | Array, otherwise: Any) -> Array:
         """Spread a value for each word over the rows."""

@@ -93,7 +93,9 @@ def _compile(condition: object) -> _Test:
         return _regex_test(strings[0], match_case)
     if kind == "substring":
         part = strings[0] if match_case else strings[0].casefold()
-        return lambda texts: [part in text for text in (texts.cased if match_case else texts.folded)]
+        return lambda texts: [
+            part in text for text in (texts.cased if match_case else texts.folded)
+        ]
     return _word_test(strings, match_case)
 
 
@@ -123,7 +125,9 @@ def _length_test(bounds: object) -> _Test:
         or bounds.get("unit", _UNITS[0]) not in _UNITS
         or not all(isinstance(bounds.get(side, 0), int) for side in ("min", "max"))
     ):
-        raise BadValueError('write length = { min = 10, max = 80, unit = "characters" }, or "words"')
+        raise BadValueError(
+            'write length = { min = 10, max = 80, unit = "characters" }, or "words"'
+        )
 
     def test(texts: _Texts) -> Array:
         if bounds.get("unit") == "words":

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from tellapart.features.column import Codes, RawColumn
 from tellapart.features.table import FeatureTable, check_features
 from tellapart.limits import MAX_LABELS
 from tellapart.records.batch import Batch
-from tellapart.records.fields import check_weight, label_key, spell_label
+from tellapart.records.fields import label_key, spell_label
 from tellapart.records.numbers import JSON_NUMBER
+from tellapart.records.values import read_weights, spelled_labels
 from tellapart.reporter import Reporter
 
 _NONE = type(None)
@@ -95,10 +95,8 @@ class ExampleReader:
         """Take a batch's labelled rows, and reject its bad ones."""
         self._skip_bad = batch.skip_bad
         self._check(batch)
+        scale = read_weights(batch)
         targets = self._label_codes(batch)
-        weights = batch.column("weight")
-        scale = np.ones(len(batch)) if weights.count(None) == len(weights) else np.array(weights, float)
-        scale[np.isnan(scale)] = 1
         used = (targets >= 0) & (scale > 0)
         self._unlabelled += int((targets < 0).sum())
         self.positions.append(np.flatnonzero(used) + self.rows_read)
@@ -109,11 +107,11 @@ class ExampleReader:
         places = np.full((len(batch), 2), self._sources[batch.source], np.uint32)
         places[:, 1] = batch.numbers
         self._keep(targets=targets[used], weights=scale[used], places=places)
-        self._keep(groups=self._groups.of(_spelled(batch.column("group"))))
+        self._keep(groups=self._groups.of(spelled_labels(batch.column("group"))))
         if self._reads_text:
             self._texts += [text or "" for text in batch.column("text")]
         if self.text_only:
-            self._keep(files=self._files.of(_spelled(batch.column("file"))))
+            self._keep(files=self._files.of(spelled_labels(batch.column("file"))))
         else:
             self._features.add(batch.column("features"))
         self._size += len(batch)
@@ -125,9 +123,6 @@ class ExampleReader:
     def _check(self, batch: Batch) -> None:
         batch.check("label", spell_label, {str, int, _NONE})
         batch.check("group", lambda value: spell_label(value, "group"), {str, int, _NONE})
-        weights = batch.column("weight")
-        if not set(map(type, weights)) <= {int, float} or not 0 <= min(weights, default=0) <= sum(weights) < np.inf:
-            batch.check("weight", check_weight, {_NONE})
         if self._reads_text is None and len(batch):
             first = batch.records[0]
             has_text = "text_column" in first or (not first.get("features") and "text" in first)
@@ -138,7 +133,7 @@ class ExampleReader:
             check_features(batch, required=not self._reads_text)
 
     def _label_codes(self, batch: Batch) -> Array:
-        labels = _spelled(batch.column("label"))
+        labels = spelled_labels(batch.column("label"))
         for label in dict.fromkeys(labels):
             if label is not None and label not in self._targets:
                 key = label_key(label)
@@ -146,7 +141,9 @@ class ExampleReader:
                 self._targets[label] = list(self._labels).index(key)
                 if len(self._labels) > MAX_LABELS:
                     cause = f"there are over {MAX_LABELS:,} labels, the limit, {_NO_CLASS}"
-                    raise TellapartError(at_line(batch.source, batch.numbers[labels.index(label)], cause))
+                    raise TellapartError(
+                        at_line(batch.source, batch.numbers[labels.index(label)], cause)
+                    )
         return np.fromiter(map(self._targets.__getitem__, labels), np.intp, len(labels))
 
     def finish(self, reporter: Reporter, least_labels: int = 2) -> Examples:
@@ -165,7 +162,9 @@ class ExampleReader:
             None if (arrays["weights"] == 1).all() else arrays["weights"],
             arrays["groups"] if self._groups.names() else None,
             self._texts if self._reads_text else None,
-            RawColumn(self._size, None, arrays["files"], self._files.names()) if self.text_only else None,
+            RawColumn(self._size, None, arrays["files"], self._files.names())
+            if self.text_only
+            else None,
             self._features.finish(),
             frozenset(self._features.optional),
             self._sources.names(),
@@ -186,12 +185,6 @@ class ExampleReader:
         return "every labelled row has weight 0. Give some rows a weight above 0"
 
 
-def _spelled(values: list[Any]) -> list[str | None]:
-    if set(map(type, values)) <= {str, _NONE} and "" not in values:
-        return values
-    return [None if isinstance(value, dict | list) else spell_label(value) for value in values]
-
-
 def _check_labels(examples: Examples, least: int) -> None:
     labels = examples.labels
     if len(labels) < least:
@@ -206,7 +199,9 @@ def _check_labels(examples: Examples, least: int) -> None:
     # A long text can be a label's only row, as with a file per language.
     long_texts = examples.texts is not None and sum(map(len, examples.texts)) > 200 * len(labels)
     one_each = len(labels) > len(examples) / 2 and not long_texts
-    thin_numbers = len(numbers) == len(labels) and len(examples) < 5 * len(labels) and not long_texts
+    thin_numbers = (
+        len(numbers) == len(labels) and len(examples) < 5 * len(labels) and not long_texts
+    )
     if one_each or thin_numbers or (len(numbers) == len(labels) and fractions > len(labels) / 2):
         raise BadValueError(
             f"{counted(len(examples), 'row')} have {len(labels):,} different labels "
@@ -214,7 +209,9 @@ def _check_labels(examples: Examples, least: int) -> None:
         )
 
 
-def read_examples(batches: Iterable[Batch], text_only: bool, reporter: Reporter, least_labels: int = 2) -> Examples:
+def read_examples(
+    batches: Iterable[Batch], text_only: bool, reporter: Reporter, least_labels: int = 2
+) -> Examples:
     reader = ExampleReader(text_only)
     for batch in batches:
         reader.add(batch)

@@ -72,7 +72,9 @@ class Feature:
         if len(possible) == 1 and not self.dates:
             return possible[0]
         if possible:
-            raise BadValueError(f"{quoted(self.name)} is {quoted(text)}, and its spelling is in doubt. Give featurize {cure}")
+            raise BadValueError(
+                f"{quoted(self.name)} is {quoted(text)}, and its spelling is in doubt. Give featurize {cure}"
+            )
         raise BadValueError(
             f"{quoted(self.name)} holds {self.type}s, and {quoted(text)} is not one. Correct it or "
             "leave it empty; for codes, train with featurize --categorical"

@@ -4,6 +4,10 @@ import numpy as np
 
 from tellapart.arrays import Array
 
+# With fewer rows, those held out would say nothing.
+LEAST_ROWS_TO_HOLD_OUT = 30
+_MOST_HELD_OUT = 15_000
+
 
 def deal_folds(targets: Array, groups: Array | None, count: int, seed: int) -> Array:
     """Each row's fold. Labels are spread evenly over the folds, and a group stays in one."""
@@ -16,7 +20,10 @@ def deal_folds(targets: Array, groups: Array | None, count: int, seed: int) -> A
         return folds
     alone = groups.max() + 1 + np.arange(len(groups))
     _, first, units, sizes = np.unique(
-        np.where(groups < 0, alone, groups), return_index=True, return_inverse=True, return_counts=True
+        np.where(groups < 0, alone, groups),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
     )
     # A group counts as its first row's label. Like-sized groups follow each other into the folds.
     order = np.lexsort((random.random(len(first)), -np.log2(sizes).round(), targets[first]))
@@ -35,5 +42,18 @@ def hold_out(
     folds = deal_folds(targets, groups, count, seed)
     if groups is None:
         folds[np.bincount(targets)[targets] == 1] = -1
-    splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(used)]
+    splits = [
+        (np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(used)
+    ]
     return [(train, check) for train, check in splits if len(train) and len(check)]
+
+
+def validation_folds(
+    targets: Array, groups: Array | None, seed: int, few: int, parts: int
+) -> list[tuple[Array, Array]]:
+    """Folds to make choices on: several fifths for up to `few` rows, or else one of `parts`."""
+    if len(targets) < LEAST_ROWS_TO_HOLD_OUT:
+        return []
+    if len(targets) <= few:
+        return hold_out(targets, groups, 5, 5 if len(targets) < few / 2 else 3, seed)
+    return hold_out(targets, groups, max(parts, len(targets) // _MOST_HELD_OUT), 1, seed)

@@ -100,7 +100,10 @@ class Design:
 
 def design(examples: Examples, bins: int | None, keep_all: bool, reporter: Reporter) -> Design:
     """Type and bin the examples. `bins` is the most for a column of numbers, or None for no limit."""
-    features = [settle(name, column, name not in examples.optional) for name, column in examples.columns.items()]
+    features = [
+        settle(name, column, name not in examples.optional)
+        for name, column in examples.columns.items()
+    ]
     bins = None if len(examples) <= _EXACT_UP_TO_ROWS else bins
     binned, identifiers, faults = [], [], {}
     for feature in features:
@@ -116,7 +119,9 @@ def design(examples: Examples, bins: int | None, keep_all: bool, reporter: Repor
             continue
         if codes.min() != codes.max():
             is_id = not keep_all and is_identifier(feature, values)
-            (identifiers if is_id else binned).append((meaning, codes.astype(np.min_scalar_type(meaning.width))))
+            (identifiers if is_id else binned).append(
+                (meaning, codes.astype(np.min_scalar_type(meaning.width)))
+            )
     if faults:
         return design(_without_rows(examples, faults, reporter), bins, keep_all, reporter)
     lists = [feature for feature in features if feature.type == "tokens"]
@@ -152,7 +157,9 @@ def _bin_numbers(feature: Feature, values: Array, bins: int | None) -> tuple[Bin
     if bins and len(heads) > bins:
         # Most cuts share out the rows evenly and the others the values, so that a common value like
         # 0 cannot take all the cuts from the rest.
-        by_rows = np.searchsorted(heads, np.linspace(0, len(ordered), bins * 2 // 3, endpoint=False))
+        by_rows = np.searchsorted(
+            heads, np.linspace(0, len(ordered), bins * 2 // 3, endpoint=False)
+        )
         by_rows = distinct(np.minimum(by_rows, len(heads) - 1))[0]
         by_values = np.linspace(0, len(heads) - 1, bins - len(by_rows)).astype(np.intp)
         kept = distinct(np.append(by_rows, by_values))[0]
@@ -166,7 +173,10 @@ def bin_codes(edges: Array, values: Array) -> Array:
     if len(edges) and len(values) > 4096:
         low, high = values.min(), values.max()
         # Small whole numbers are the usual case, and a table finds them ten times as fast.
-        if -1e9 < low <= high < low + len(values) and ((whole := values.astype(np.intp)) == values).all():
+        if (
+            -1e9 < low <= high < low + len(values)
+            and ((whole := values.astype(np.intp)) == values).all()
+        ):
             whole -= int(low)
             return (np.searchsorted(edges, np.arange(low, high + 1)) + 1).take(whole)
     return np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
@@ -186,7 +196,9 @@ def _find_tokens(examples: Examples, lists: Sequence[Feature]) -> tuple[list[Tok
     return tokens, Entries.join(parts)
 
 
-def _assemble(columns: list[Binned], codes: list[Array], tokens: Entries, token_count: int, size: int) -> Matrix:
+def _assemble(
+    columns: list[Binned], codes: list[Array], tokens: Entries, token_count: int, size: int
+) -> Matrix:
     widths = np.array([column.width for column in columns], np.intp)
     categorical = np.array([column.feature.type == "category" for column in columns], bool)
     gaps = [not own.all() and not is_category for own, is_category in zip(codes, categorical)]

@@ -31,21 +31,37 @@ def settle(name: str, column: RawColumn, required: bool) -> Feature:
     numbers = np.zeros(0) if column.numbers is None else column.numbers[~np.isnan(column.numbers)]
     if any(isinstance(word, tuple) for word in column.words):
         return Feature(name, "tokens", required)
-    uses = np.bincount(column.codes + 1, minlength=len(column.words) + 1)[1:] if column.codes is not None else []
+    uses = (
+        np.bincount(column.codes + 1, minlength=len(column.words) + 1)[1:]
+        if column.codes is not None
+        else []
+    )
     spelt = zip(map(spell_category, column.words), uses)
     texts = {text: count for text, count in spelt if count and not is_gap(text)}
     # featurize writes a plain number as a string only when told that it is a category.
-    declared = not len(numbers) and any(is_json_number(text) and not DOUBTFUL_NUMBER.fullmatch(text) for text in texts)
+    declared = not len(numbers) and any(
+        is_json_number(text) and not DOUBTFUL_NUMBER.fullmatch(text) for text in texts
+    )
     if declared or (not texts and not len(numbers)):
         return Feature(name, "category", required)
     truths = {text: read_boolean(text) for text in list(texts)[:30]}
     # "F" and "N" on their own are as likely to be a sex or a compass point.
-    if None not in truths.values() and np.isin(numbers, (0, 1)).all() and (not texts or len(set(truths.values())) > 1 or len(numbers)):
+    if (
+        None not in truths.values()
+        and np.isin(numbers, (0, 1)).all()
+        and (not texts or len(set(truths.values())) > 1 or len(numbers))
+    ):
         return Feature(name, "boolean", required)
-    return _as_numbers(name, texts, numbers, required) or _as_dates(name, texts, len(numbers), required) or Feature(name, "category", required)
+    return (
+        _as_numbers(name, texts, numbers, required)
+        or _as_dates(name, texts, len(numbers), required)
+        or Feature(name, "category", required)
+    )
 
 
-def _readings(texts: dict[str, int], read: Sequence[Callable[[str], float | None]], spare: int) -> list[dict[str, float]] | None:
+def _readings(
+    texts: dict[str, int], read: Sequence[Callable[[str], float | None]], spare: int
+) -> list[dict[str, float]] | None:
     """What each reader makes of the texts, or None once more rows than `spare` fit none."""
     readings: list[dict[str, float]] = [{} for _ in read]
     for text, count in texts.items():
@@ -79,10 +95,14 @@ def _as_numbers(name: str, texts: dict[str, int], numbers: Array, required: bool
     return Feature(name, "number", required, _likelier_mark(point, comma, numbers))
 
 
-def _likelier_mark(point: dict[str, float], comma: dict[str, float], numbers: Array) -> DecimalMark | None:
+def _likelier_mark(
+    point: dict[str, float], comma: dict[str, float], numbers: Array
+) -> DecimalMark | None:
     """Settle 1.234 by the column's undoubted numbers, if they point one way."""
     doubtful = [text for text in point if point[text] != comma.get(text, point[text])]
-    sure = np.abs(np.append(numbers, [point[text] for text in point if point[text] == comma.get(text)]))
+    sure = np.abs(
+        np.append(numbers, [point[text] for text in point if point[text] == comma.get(text)])
+    )
     sure = sure[sure > 0]
     if not len(sure) or not doubtful:
         return None
@@ -118,4 +138,6 @@ def is_identifier(feature: Feature, values: Array) -> bool:
     with np.errstate(over="ignore"):
         steps = np.diff(values)
     counts_along = ((steps > 0).all() or (steps < 0).all()) and np.median(abs(steps)) <= 10
-    return bool(counts_along or (_ID_NAME.search(feature.name) and len(run_heads(np.sort(values))) == rows))
+    return bool(
+        counts_along or (_ID_NAME.search(feature.name) and len(run_heads(np.sort(values))) == rows)
+    )

@@ -1,15 +1,23 @@
 """The `features` objects of records, turned into columns."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
-from tellapart.errors import BadValueError, TellapartError
+from tellapart.errors import BadValueError, TellapartError, listed, quoted
 from tellapart.features.column import ColumnBuilder, RawColumn, check_value
+from tellapart.features.feature import Feature
 from tellapart.limits import MAX_COLUMNS
 from tellapart.records.batch import Batch, refusals
+from tellapart.records.fields import match_name
 
 _PLAIN = {int, float, str, bool, type(None)}
+_NO_FEATURES = (
+    'the record has no "features" object, which the model reads. Give featurize a table, '
+    "or the same --features as in training"
+)
 
 
 def check_features(batch: Batch, required: bool) -> None:
@@ -20,16 +28,62 @@ def check_features(batch: Batch, required: bool) -> None:
             for value in features.values():
                 check_value(value)
         elif required or features is not None:
-            raise BadValueError(
-                'the record has no "features" object, which the model reads. Give featurize a '
-                "table, or the same --features as in training"
-            )
+            raise BadValueError(_NO_FEATURES)
 
     objects = batch.column("features")
     if set(map(type, objects)) != {dict} or not _PLAIN.issuperset(
         map(type, chain.from_iterable(map(dict.values, objects)))
     ):
         batch.reject(refusals(objects, check))
+
+
+def read_features(batch: Batch, features: Sequence[Feature]) -> dict[str, RawColumn]:
+    """A model's features from each record, rejecting the records that lack one."""
+    objects = batch.column("features")
+    try:
+        names = [_key_for(feature.name, objects[0]) for feature in features]
+        values = [list(map(itemgetter(name), objects)) for name in names]
+        return {feature.name: _as_column(own) for feature, own in zip(features, values)}
+    except (LookupError, TypeError, BadValueError):  # The records differ, so look at each.
+        batch.reject(refusals(objects, lambda own: _values_of(own, features)))
+        rows = [_values_of(own, features) for own in batch.column("features")]
+        return {
+            feature.name: _as_column([row[place] for row in rows])
+            for place, feature in enumerate(features)
+        }
+
+
+@lru_cache(4096)
+def _loose_key(name: str, keys: tuple[str, ...]) -> str | None:
+    return match_name(name, keys)
+
+
+def _values_of(held: object, features: Sequence[Feature]) -> list[Any]:
+    if not isinstance(held, dict):
+        if any(feature.required for feature in features):
+            raise BadValueError(_NO_FEATURES)
+        held = {}
+    values = []
+    for feature in features:
+        key = _key_for(feature.name, held)
+        if key is None and feature.required:
+            raise BadValueError(
+                f"the record has no feature {quoted(feature.name)}, which the model reads (it has: "
+                f"{listed(held) or 'none'}). Add the column, and write a gap as null or an empty cell"
+            )
+        values.append(held.get(key))
+        check_value(values[-1])
+    return values
+
+
+def _key_for(name: str, held: dict[str, Any]) -> str | None:
+    return name if name in held else _loose_key(name, tuple(held))
+
+
+def _as_column(values: Sequence[Any]) -> RawColumn:
+    builder = ColumnBuilder()
+    builder.add(0, values)
+    return builder.finish(len(values))
 
 
 def split_columns(objects: Sequence[dict[str, Any]]) -> tuple[dict[str, list[Any]], set[str]]:
@@ -41,7 +95,9 @@ def split_columns(objects: Sequence[dict[str, Any]]) -> tuple[dict[str, list[Any
     names = list(dict.fromkeys(chain.from_iterable(objects)))
     _check_width(len(names))
     columns = {name: list(map(dict.get, objects, repeat(name))) for name in names}
-    return columns, {name for name in names if not all(map(dict.__contains__, objects, repeat(name)))}
+    return columns, {
+        name for name in names if not all(map(dict.__contains__, objects, repeat(name)))
+    }
 
 
 def _check_width(count: int) -> None:

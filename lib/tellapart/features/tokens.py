@@ -62,11 +62,16 @@ class Entries:
 
 def token_hashes(tokens: Sequence[Token]) -> Array:
     """The hashes of tokens of a text."""
-    kinds, strings = np.array([token.kind for token in tokens]), [token.string for token in tokens]
+    kinds, strings = (
+        np.array([token.kind for token in tokens], str),
+        [token.string for token in tokens],
+    )
     hashes = Spellings.of_strings(strings).hashes()
     pairs = np.flatnonzero(kinds == "pair")
     halves = [strings[place].partition(" ") for place in pairs.tolist()]
-    first, second = (Spellings.of_strings([half[side] for half in halves]).hashes() for side in (0, 2))
+    first, second = (
+        Spellings.of_strings([half[side] for half in halves]).hashes() for side in (0, 2)
+    )
     hashes[pairs] = _pair_hashes(first, second)
     return np.where(kinds == "letters", ~hashes, hashes)
 
@@ -101,8 +106,14 @@ def _text_hashes(texts: Sequence[str], letters: bool) -> Iterator[tuple[Array, A
         if letters:
             spellings = Spellings.of_words(words, first)
             grams, ends, _ = _grams(spellings)
-            counts = np.diff(np.searchsorted(ends, np.append(spellings.heads, len(spellings.letters))))
-            yield grams, run_indices(run_starts(counts)[ranks], counts[ranks]), np.repeat(rows, counts[ranks])
+            counts = np.diff(
+                np.searchsorted(ends, np.append(spellings.heads, len(spellings.letters)))
+            )
+            yield (
+                grams,
+                run_indices(run_starts(counts)[ranks], counts[ranks]),
+                np.repeat(rows, counts[ranks]),
+            )
 
 
 def find_in_texts(texts: Sequence[str], tokens: Sequence[Token], hashes: Array) -> Entries:
@@ -128,7 +139,9 @@ def choose_text_tokens(texts: Sequence[str]) -> list[Token]:
     totals = np.bincount(ranks, np.concatenate(counts))
     common = np.argsort(-totals, kind="stable")[:_MOST_TOKENS]
     # In a handful of texts, hardly anything recurs.
-    return _spell_tokens(texts, np.sort(seen[common[totals[common] >= min(2, len(texts) / 50)]]), letters)
+    return _spell_tokens(
+        texts, np.sort(seen[common[totals[common] >= min(2, len(texts) / 50)]]), letters
+    )
 
 
 def _spell_tokens(texts: Sequence[str], wanted: Array, letters: bool) -> list[Token]:
@@ -153,7 +166,9 @@ def _spell_tokens(texts: Sequence[str], wanted: Array, letters: bool) -> list[To
             grams, ends, lengths = _grams(spellings)
             text = as_string(spellings.letters)
             for use in first_uses(grams):
-                tokens.append(Token(None, "letters", text[ends[use] + 1 - lengths[use] : ends[use] + 1]))
+                tokens.append(
+                    Token(None, "letters", text[ends[use] + 1 - lengths[use] : ends[use] + 1])
+                )
     return sorted(set(tokens))
 
 

@@ -20,7 +20,9 @@ class CellTyper:
     def __init__(self, options: FeaturizeOptions, delimiter: str) -> None:
         self._decimal, self._dates = options.decimal, options.dates
         # Spreadsheets write semicolons where the comma is the decimal mark.
-        self.decimal_comma = options.decimal == "comma" or (delimiter == ";" and not options.decimal)
+        self.decimal_comma = options.decimal == "comma" or (
+            delimiter == ";" and not options.decimal
+        )
 
     def __call__(self, cell: str) -> bytes:
         cell = cell.strip()
@@ -28,7 +30,11 @@ class CellTyper:
             return constant
         if is_json_number(cell) and not (self.decimal_comma and DOUBTFUL_NUMBER.fullmatch(cell)):
             return cell.encode()
-        if self.decimal_comma and _COMMA_DECIMAL.fullmatch(cell) and is_json_number(pointed := cell.replace(",", ".")):
+        if (
+            self.decimal_comma
+            and _COMMA_DECIMAL.fullmatch(cell)
+            and is_json_number(pointed := cell.replace(",", "."))
+        ):
             return pointed.encode()
         if self._decimal and re.search("[.,]", cell):
             number = read_number(cell, "," if self.decimal_comma else ".")

@@ -55,7 +55,10 @@ class Table:
         layout = find_layout(text, delimiter, usual, named)
         self.layout = layout or Layout(usual, False, 0)
         self._reader = csv.reader(
-            self._feed(), delimiter=self.layout.delimiter, skipinitialspace=self.layout.spaced, strict=True
+            self._feed(),
+            delimiter=self.layout.delimiter,
+            skipinitialspace=self.layout.spaced,
+            strict=True,
         )
         self.header_line = self.layout.lines_above + 1
         if layout is not None:

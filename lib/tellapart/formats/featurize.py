@@ -12,7 +12,9 @@ from tellapart.records.faults import BadLines
 from tellapart.records.source import STDIN, list_files, read_chunks, source_name, split_name
 
 
-def featurize(paths: Sequence[str], options: FeaturizeOptions, bad_lines: BadLines) -> Iterator[bytes]:
+def featurize(
+    paths: Sequence[str], options: FeaturizeOptions, bad_lines: BadLines
+) -> Iterator[bytes]:
     """JSON Lines, a batch at a time."""
     files = list_files(paths)
     for path in files:

@@ -26,7 +26,9 @@ class _Row(NamedTuple):
     kept: bytes
 
 
-def read_objects(chunks: Iterator[Chunk], options: FeaturizeOptions, skip_bad: bool) -> Iterator[Rows]:
+def read_objects(
+    chunks: Iterator[Chunk], options: FeaturizeOptions, skip_bad: bool
+) -> Iterator[Rows]:
     reader = _ObjectReader(options)
     start = None
     for chunk in chunks:
@@ -49,7 +51,13 @@ def read_objects(chunks: Iterator[Chunk], options: FeaturizeOptions, skip_bad: b
 def _uniform_runs(place: Rows, read: list[_Row], text_column: str | None) -> Iterator[Rows]:
     """Batches whose rows all have the same fields, so that no row gains a field from another."""
     shapes = [
-        (row.text is None, row.label is None, row.weight is None, row.group is None, not row.features)
+        (
+            row.text is None,
+            row.label is None,
+            row.weight is None,
+            row.group is None,
+            not row.features,
+        )
         for row in read
     ]
     heads = [row for row in range(len(read)) if not row or shapes[row] != shapes[row - 1]]

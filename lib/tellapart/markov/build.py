@@ -56,7 +56,9 @@ def build_scorer(
 
         priors = np.array([column.prior for column in all_columns], np.float32)
         sized = replace(recipe, max_size=recipe.max_size if room else 0)
-        words = weigh_words(vocabularies, unlisted, priors - priors.max(), sized, PartReporter(reporter, 1, 2))
+        words = weigh_words(
+            vocabularies, unlisted, priors - priors.max(), sized, PartReporter(reporter, 1, 2)
+        )
         lexicon = words.table(len(all_columns), room and room - chains.table.nbytes)
     scorer = Scorer(recipe, all_columns, [*old_layers, Layer(chains, lexicon)])
     measured = [
@@ -119,4 +121,6 @@ def _with_usual(column: Column, place: int, words: Vocabulary, scorer: Scorer) -
     seen = min(words.counts.sum(), 1) * min(1, (len(words) / 50_000) ** 0.12)
     listed = words.spellings.take(np.linspace(0, len(words) - 1, min(len(words), 500)).astype(int))
     cost = -scorer.chain_scores(listed)[:, place].sum() / (listed.sizes - 1).sum()
-    return replace(column, coverage=round(float(gain * seen / _SAMPLE_WORDS), 3), entropy=round(float(cost), 3))
+    return replace(
+        column, coverage=round(float(gain * seen / _SAMPLE_WORDS), 3), entropy=round(float(cost), 3)
+    )

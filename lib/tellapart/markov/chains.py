@@ -28,7 +28,11 @@ class Chains:
         weights = np.concatenate([chain.weights for chain in chains]).astype(np.float32)
         if compact:
             weights = np.clip(np.rint(weights / _BYTE_STEP), -127, 127).astype(np.int8)
-            keys, columns, weights = keys[weights != 0], columns[weights != 0], weights[weights != 0]
+            keys, columns, weights = (
+                keys[weights != 0],
+                columns[weights != 0],
+                weights[weights != 0],
+            )
         table = ScoreTable.build(keys, columns, weights, len(chains), compact)
         return cls(table, np.array([chain.base for chain in chains], np.float32), order)
 
@@ -41,7 +45,9 @@ class Chains:
         offsets = spellings.offsets()
         rows = np.empty((len(offsets), max(self.order, 2)), np.intp)
         for shorter, sums in enumerate(spellings.gram_sums(rows.shape[1])):
-            np.multiply(self.table.index.rows(mix(sums)), offsets >= max(shorter, 1), out=rows[:, shorter])
+            np.multiply(
+                self.table.index.rows(mix(sums)), offsets >= max(shorter, 1), out=rows[:, shorter]
+            )
         return rows
 
     def score(self, spellings: Spellings) -> Array:

@@ -18,7 +18,9 @@ def temperatures(words: Array, recipe: Recipe) -> Array:
 
 
 def logits(evidence: Evidence, scorer: Scorer, barred: Array | None) -> Array:
-    scores: Array = evidence.scores * (scorer.step / temperatures(evidence.words, scorer.recipe))[:, None]
+    scores: Array = (
+        evidence.scores * (scorer.step / temperatures(evidence.words, scorer.recipe))[:, None]
+    )
     scores += scorer.priors
     if barred is not None:
         scores[:, barred] = -np.inf
@@ -34,7 +36,11 @@ def trust_terms(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
     coverage = np.minimum(known / (words * usual), 1.2)
     gain = evidence.scores[np.arange(len(best)), best] * scorer.step / words
     agreement = np.minimum(gain / np.maximum(usual, scorer.recipe.character_cap), 1.2)
-    excess = np.clip(surprise(evidence, best, scorer), -1, 2) * evidence.letters / (evidence.letters + 2 * words)
+    excess = (
+        np.clip(surprise(evidence, best, scorer), -1, 2)
+        * evidence.letters
+        / (evidence.letters + 2 * words)
+    )
     size = np.sqrt(np.minimum(words, _WORDS_THAT_ADD_CERTAINTY))
     terms = [np.ones(len(best)), 1 / size, size, size * coverage, size * agreement, size * excess]
     return np.stack(terms, axis=1)

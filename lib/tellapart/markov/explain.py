@@ -17,7 +17,12 @@ _AT_ONCE = 4096
 
 
 def weigh_reasons(
-    scorer: Scorer, texts: Sequence[str], ours: Array, theirs: Array, heats: Array, barred: Array | None
+    scorer: Scorer,
+    texts: Sequence[str],
+    ours: Array,
+    theirs: Array,
+    heats: Array,
+    barred: Array | None,
 ) -> Iterator[tuple[list[dict[str, Any]], float]]:
     """For each text, its weightiest reasons and the weight of all else: priors and other words."""
     weights: list[defaultdict[tuple[str, str], float]] = [defaultdict(float) for _ in texts]
@@ -44,12 +49,18 @@ def weigh_reasons(
         yield shown, rest + sum(weight for _, weight in ranked[_SHOWN:])
 
 
-def _word_leads(scorer: Scorer, words: Words, ours: Array, theirs: Array, barred: Array | None) -> Array:
+def _word_leads(
+    scorer: Scorer, words: Words, ours: Array, theirs: Array, barred: Array | None
+) -> Array:
     """Each word's part in its text's score, in nats: 0 if the text was settled without it."""
     owners = words.owners()
     closely = (scorer.read_words(words, barred).closely_read > 0)[owners]
     names = scorer.names(words, owners)
-    shares = np.ones(len(owners)) if names is None else np.where(names, scorer.recipe.name_weight * closely, 1)
+    shares = (
+        np.ones(len(owners))
+        if names is None
+        else np.where(names, scorer.recipe.name_weight * closely, 1)
+    )
     leads = np.zeros(len(owners))
     wanted = np.flatnonzero(shares)
     for start in range(0, len(wanted), _AT_ONCE):
@@ -61,12 +72,16 @@ def _word_leads(scorer: Scorer, words: Words, ours: Array, theirs: Array, barred
     return scaled
 
 
-def _group_leads(scorer: Scorer, word: Spellings, ours: int, theirs: int) -> tuple[list[tuple[str, float]], float]:
+def _group_leads(
+    scorer: Scorer, word: Spellings, ours: int, theirs: int
+) -> tuple[list[tuple[str, float]], float]:
     """What each n-gram of a word adds, and what its length alone adds."""
     parts = []
     for chains in (layer.chains for layer in scorer.layers):
         rows = chains.gram_rows(word)
-        parts.append(chains.table.total(rows.ravel(), np.arange(rows.size), rows.size) * chains.step)
+        parts.append(
+            chains.table.total(rows.ravel(), np.arange(rows.size), rows.size) * chains.step
+        )
     weights, bases = np.hstack(parts), np.hstack([layer.chains.bases for layer in scorer.layers])
     leads = (weights[:, ours] - weights[:, theirs]).reshape(len(word.letters), -1)
     letters = as_string(word.letters).replace(" ", "_")

@@ -19,7 +19,9 @@ _SECOND_CHAIN_PRIOR = -2.0
 _SAMPLE_TEXTS = 500
 
 
-def extend(base: Scorer, base_weight: float, examples: Examples, reporter: Reporter) -> tuple[Scorer, Counted]:
+def extend(
+    base: Scorer, base_weight: float, examples: Examples, reporter: Reporter
+) -> tuple[Scorer, Counted]:
     """The scorer with a layer for these examples. The old tables stay as they are."""
     plain = replace(base.recipe, sources={}, keyboards=[], least_words=0, max_size=0)
     added = count_columns(examples, plain, False, reporter)
@@ -32,7 +34,11 @@ def extend(base: Scorer, base_weight: float, examples: Examples, reporter: Repor
         parent = _nearest(base, examples.take(rows[:: len(rows) // _SAMPLE_TEXTS + 1]), answer)
         prior = float(np.log(weights[rows].sum() / base_weight))
         if base.recipe.sources or base.recipe.priors or len(set(base.priors.tolist())) == 1:
-            prior = base.columns[parent].prior + _SECOND_CHAIN_PRIOR if answer else base.recipe.default_prior
+            prior = (
+                base.columns[parent].prior + _SECOND_CHAIN_PRIOR
+                if answer
+                else base.recipe.default_prior
+            )
         added.columns[place] = replace(
             column,
             answer=answer or column.answer,
@@ -46,5 +52,7 @@ def extend(base: Scorer, base_weight: float, examples: Examples, reporter: Repor
 def _nearest(base: Scorer, sample: Examples, answer: str | None) -> int:
     """The old column that fits these texts best, among those of this answer if there is one."""
     totals = base.read(sample.texts or []).scores.sum(axis=0)
-    fitting = [column.answer == answer if answer else column.answer is not None for column in base.columns]
+    fitting = [
+        column.answer == answer if answer else column.answer is not None for column in base.columns
+    ]
     return int(np.where(fitting, totals, -np.inf).argmax())

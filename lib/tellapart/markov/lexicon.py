@@ -63,7 +63,9 @@ class Candidates:
             lengths = self.lengths[chosen]
             cells = run_indices(run_starts(self.lengths)[chosen], lengths)
             keys, levels = (np.repeat(part[chosen], lengths) for part in (self.hashes, self.levels))
-            table = ScoreTable.build(keys, self.columns[cells], self.gains[cells], width, room is not None, levels)
+            table = ScoreTable.build(
+                keys, self.columns[cells], self.gains[cells], width, room is not None, levels
+            )
             if room is None or table.nbytes <= room or not len(chosen):
                 return table
             budget = min(budget, spent[-1]) * room / table.nbytes * 0.995
@@ -92,17 +94,31 @@ def weigh_words(
     for start in range(0, len(words), _WORDS_AT_ONCE):
         reporter.progress(start / len(words))
         end = min(start + _WORDS_AT_ONCE, len(words))
-        spellings = Spellings(words.spellings.letters[letters[start] : letters[end]], words.spellings.sizes[start:end])
+        spellings = Spellings(
+            words.spellings.letters[letters[start] : letters[end]], words.spellings.sizes[start:end]
+        )
         own = slice(*np.searchsorted(places, [start, end]))
         hashes = words.hashes[start:end]
         cells = (places[own] - start, columns[own])
-        rows = _rows(chain_scores(spellings, hashes), cells, shares[own], word_caps(spellings, recipe), priors, recipe)
+        rows = _rows(
+            chain_scores(spellings, hashes),
+            cells,
+            shares[own],
+            word_caps(spellings, recipe),
+            priors,
+            recipe,
+        )
         parts.append((hashes, *rows))
     return Candidates(*map(np.concatenate, zip(*parts)))
 
 
 def _rows(
-    scores: Array, cells: tuple[Array, Array], shares: Array, caps: Array, priors: Array, recipe: Recipe
+    scores: Array,
+    cells: tuple[Array, Array],
+    shares: Array,
+    caps: Array,
+    priors: Array,
+    recipe: Recipe,
 ) -> tuple[Array, ...]:
     words, count = cells[0], len(scores)
     before = _posteriors(scores, cells, priors) if recipe.max_size else 0
@@ -112,13 +128,17 @@ def _rows(
     if recipe.max_size:
         # A word is worth its room if the chain alone would get it wrong, or if it is common.
         mended = np.maximum(_posteriors(scores, cells, priors) - before, 0)
-        worth = np.bincount(words, np.sqrt(shares) * (mended + 0.02) * np.exp(priors[cells[1]] / 4), count)
+        worth = np.bincount(
+            words, np.sqrt(shares) * (mended + 0.02) * np.exp(priors[cells[1]] / 4), count
+        )
         top = np.zeros(count)
         np.maximum.at(top, words, shares)
         worth += (top >= _COMMON) * top * 1e4
         coarse = top < _COMMON
         limits = np.where(coarse, _LABELS_IF_RARE, _LABELS_IF_COMMON)
-        crowded = np.flatnonzero(((scores > floors[:, None]).sum(axis=1) > limits) & (top < _VERY_COMMON))
+        crowded = np.flatnonzero(
+            ((scores > floors[:, None]).sum(axis=1) > limits) & (top < _VERY_COMMON)
+        )
         floors[crowded] = _keep_best(scores, crowded, limits[crowded], priors, floors[crowded])
     gains = as_gains(scores, floors)
     gains[coarse] = np.minimum(gains[coarse], 120) + _RARE_STEP // 2 & -_RARE_STEP
@@ -126,7 +146,13 @@ def _rows(
     gains[np.arange(count), gains.argmax(axis=1)] += gains.max(axis=1) == 0
     owners, columns = np.nonzero(gains)
     levels = np.clip(np.rint(floors / LEVEL_STEP), -127, 0).astype(np.int8)
-    return np.bincount(owners, minlength=count), levels, worth, columns.astype(np.uint16), gains[owners, columns]
+    return (
+        np.bincount(owners, minlength=count),
+        levels,
+        worth,
+        columns.astype(np.uint16),
+        gains[owners, columns],
+    )
 
 
 def _posteriors(scores: Array, cells: tuple[Array, Array], priors: Array) -> Array:

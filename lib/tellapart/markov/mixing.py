@@ -45,7 +45,9 @@ def _as_shares(sources: Sequence[Source], recipe: Recipe) -> list[Source]:
         words = words.take(np.flatnonzero(np.array([name in usual for name in names])[of_word]))
         if len(words):
             total = words.counts.sum()
-            discounted = np.maximum(words.counts - _COUNT_DISCOUNT, words.counts * (1 - _COUNT_DISCOUNT))
+            discounted = np.maximum(
+                words.counts - _COUNT_DISCOUNT, words.counts * (1 - _COUNT_DISCOUNT)
+            )
             weight *= total / (total + _HALF_WEIGHT_WORDS)
             shared.append((weight, words.with_counts(discounted / total)))
     return shared
@@ -77,7 +79,9 @@ def _without_loans(words: Vocabulary, donors: Sequence[Vocabulary]) -> Vocabular
         admixture = np.quantile(words.counts_of(donor.hashes[common]) / donor.counts[common], 0.25)
         if 0 < admixture < 0.1:  # More than this is kinship, not admixture.
             foreign += min(admixture * _LOAN_FACTOR, 0.15) * donor.counts_of(words.hashes)
-    return words.with_counts(words.counts * np.maximum(1 / (1 + (foreign / words.counts) ** 2), 0.02))
+    return words.with_counts(
+        words.counts * np.maximum(1 / (1 + (foreign / words.counts) ** 2), 0.02)
+    )
 
 
 def _with_unaccented(words: Vocabulary, share: float) -> Vocabulary:
@@ -125,7 +129,9 @@ def keyboard_mash(keyboards: Sequence[str], words_each: int = 20_000) -> Vocabul
             along = random.random(words_each) < onward
             # The top row holds most vowels, so wandering along it would spell real words.
             moves = ~along & (random.random(words_each) < np.where(row == 1, 0.12, 0.6))
-            row = np.where(moves, random.choice(len(rows), words_each, p=liking / liking.sum()), row)
+            row = np.where(
+                moves, random.choice(len(rows), words_each, p=liking / liking.sum()), row
+            )
             jump = random.choice([-1, -1, -1, -2, 2, -3, 3, 4, -4, 5], words_each)
             column = (column + np.where(along, 1, jump)) % widths[row]
         spellings = Spellings(letters[np.arange(14) < sizes[:, None] + 2], sizes + 2)

@@ -108,7 +108,9 @@ class Scorer:
         if self.recipe.lexicon:
             unread = np.bincount(owners[sum(plain_rows[1:], plain_rows[0]) == 0], minlength=count)
             best, top, lead = _leaders(scores, barred)
-            open_texts = lead * GAIN_STEP < self.recipe.margin + self.recipe.margin_per_word * unread
+            open_texts = (
+                lead * GAIN_STEP < self.recipe.margin + self.recipe.margin_per_word * unread
+            )
             open_texts |= top * GAIN_STEP < _LEAST_COVERAGE * self.coverages[best] * plain
         texts = np.flatnonzero(open_texts)
         if len(texts):
@@ -150,7 +152,9 @@ class Scorer:
             evidence.cost[texts] = np.bincount(owners, costs[ranks] * shares, count)
             evidence.strange[texts] = np.bincount(owners, (letters[ranks] == 0) * shares, count)
 
-    def word_gains(self, words: Words, chosen: Array, barred: Array | None, closely: Array | bool = True) -> Array:
+    def word_gains(
+        self, words: Words, chosen: Array, barred: Array | None, closely: Array | bool = True
+    ) -> Array:
         """Each chosen word's scores [words, columns], using the chains only where `closely`."""
         rows = self.look_up(words.hashes[chosen])
         scores = self.known_totals(rows, np.arange(len(chosen)), len(chosen))
@@ -207,7 +211,9 @@ class Scorer:
         """Scores for the distinct words, each chosen word's place among them, and their letters
         and cost. A word of strange letters has none of either."""
         _, first, ranks = distinct(words.hashes[chosen])
-        gains = np.empty((len(first), len(self.columns)), np.int8 if self.recipe.lexicon else np.float32)
+        gains = np.empty(
+            (len(first), len(self.columns)), np.int8 if self.recipe.lexicon else np.float32
+        )
         letters, costs = np.zeros((2, len(first)), np.float32)
         for start in range(0, len(first), _WORDS_AT_ONCE):
             part = slice(start, start + _WORDS_AT_ONCE)
@@ -242,7 +248,9 @@ class Scorer:
             known = found > 0
             floors = layer.lexicon.levels[found[known], None] * LEVEL_STEP
             listed = gains[known] > 0
-            scores[known] = np.where(listed, floors + gains[known] * GAIN_STEP, np.minimum(floors, scores[known]))
+            scores[known] = np.where(
+                listed, floors + gains[known] * GAIN_STEP, np.minimum(floors, scores[known])
+            )
         return scores
 
 

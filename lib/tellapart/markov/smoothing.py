@@ -68,7 +68,9 @@ def _count_grams(spellings: Spellings, counts: Array, order: int) -> list[_Grams
         # The mark before a word is a context, but is never predicted.
         totals = np.bincount(ranks, letter_counts[places] * (offsets[places] > 0), len(keys))
         opens = (offsets[at] == length - 1) & (length > 1)
-        grams.append(_Grams(keys, totals, shorter[at - 1], shorter[at], opens, spellings.letters[at] == EDGE))
+        grams.append(
+            _Grams(keys, totals, shorter[at - 1], shorter[at], opens, spellings.letters[at] == EDGE)
+        )
         shorter = np.zeros_like(shorter)
         shorter[places] = ranks
     return grams
@@ -82,7 +84,9 @@ def _interpolate(
     for length, level in enumerate(grams, 1):
         counts, contexts = level.counts, len(probabilities[-1])
         if recipe.kneser_ney and length < len(grams):
-            counts = np.where(level.opens, counts, np.bincount(grams[length].suffix, minlength=len(counts)))
+            counts = np.where(
+                level.opens, counts, np.bincount(grams[length].suffix, minlength=len(counts))
+            )
         followers = np.bincount(level.context, minlength=contexts)
         totals = np.bincount(level.context, counts, contexts) + recipe.back_off * followers
         shares = np.maximum(counts - recipe.discount, 0) / totals[level.context] * (1 - _LEAST_REST)
@@ -145,7 +149,9 @@ def _add_one(grams: list[_Grams], recipe: Recipe, alphabet_size: int, most: int 
     return _collect(sums, weights, base, most)
 
 
-def _collect(sums: list[Array], weights: list[Array], base: float, most: int | None = None) -> Weights:
+def _collect(
+    sums: list[Array], weights: list[Array], base: float, most: int | None = None
+) -> Weights:
     keys, _, ranks = distinct(np.concatenate(sums))
     totals = np.bincount(ranks, np.concatenate(weights))
     kept = np.flatnonzero(totals)

@@ -21,7 +21,9 @@ _STRETCH = 256
 _WORDS_AT_ONCE = 8192
 
 
-def find_switches(scorer: Scorer, texts: Sequence[str], answers: Array, barred: Array) -> list[list[tuple[int, int]]]:
+def find_switches(
+    scorer: Scorer, texts: Sequence[str], answers: Array, barred: Array
+) -> list[list[tuple[int, int]]]:
     """For each text, where each span starts and its answer. `answers` has one for each column."""
     switches: list[list[tuple[int, int]]] = [[] for _ in texts]
     for block in cut_into_blocks(texts):
@@ -44,7 +46,9 @@ def find_switches(scorer: Scorer, texts: Sequence[str], answers: Array, barred: 
 
 def _best_path(scorer: Scorer, words: Words, owners: Array, barred: Array) -> Array:
     """The column of each word."""
-    weights = np.where(words.initials() >> KIND_SHIFT < UNSPACED, 1, _CHARACTER_WEIGHT) * scorer.step
+    weights = (
+        np.where(words.initials() >> KIND_SHIFT < UNSPACED, 1, _CHARACTER_WEIGHT) * scorer.step
+    )
     names = scorer.names(words, owners)
     if names is not None:
         weights[names] *= scorer.recipe.name_weight / 2
@@ -71,10 +75,14 @@ def _paths(gains: Array, heads: Array, prices: Array, priors: Array) -> Array:
     path = (add_rows(gains, words, stretches, len(heads)) + priors).argmax(axis=1)[stretches]
     # Most stretches have no rival whose better words could together pay for a switch.
     better = np.maximum(gains - gains[words, path][:, None], 0)
-    mixed = np.flatnonzero(add_rows(better, words, stretches, len(heads)).max(axis=1) > prices.min())
+    mixed = np.flatnonzero(
+        add_rows(better, words, stretches, len(heads)).max(axis=1) > prices.min()
+    )
     if len(mixed):
         mixed = mixed[np.argsort(-lengths[mixed], kind="stable")]
-        path[run_indices(heads[mixed], lengths[mixed])] = viterbi(gains, heads[mixed], lengths[mixed], prices, priors)
+        path[run_indices(heads[mixed], lengths[mixed])] = viterbi(
+            gains, heads[mixed], lengths[mixed], prices, priors
+        )
     return path
 
 
@@ -95,7 +103,9 @@ def viterbi(gains: Array, heads: Array, lengths: Array, prices: Array, priors: A
         paths[:, step] = current
         leaders, switches = steps[step - 1]
         busy = len(leaders)
-        current[:busy] = np.where(switches[np.arange(busy), current[:busy]], leaders, current[:busy])
+        current[:busy] = np.where(
+            switches[np.arange(busy), current[:busy]], leaders, current[:busy]
+        )
     paths[:, 0] = current
     chosen: Array = paths[np.arange(lengths[0]) < lengths[:, None]]
     return chosen

@@ -70,7 +70,9 @@ class ScoreTable:
         table = cls(index, dense, lengths, entries, levels)
         top_row = np.bitwise_and(slots, (1 << index.row_bits) - 1).max()
         ensure(max(top_row, len(dense) - 1) < len(lengths), "an index points past its table")
-        ensure(lengths.sum() == len(entries) and len(levels) in (0, len(lengths)), "rows are missing")
+        ensure(
+            lengths.sum() == len(entries) and len(levels) in (0, len(lengths)), "rows are missing"
+        )
         ensure(entries["f0"].max(initial=0) < table.width, "a score is for no label")
         if dense.dtype.kind == "f":
             ensure((abs(dense) < 1e6).all() and (abs(entries["f1"]) < 1e6).all(), "a score is wild")
@@ -78,7 +80,13 @@ class ScoreTable:
 
     @classmethod
     def build(
-        cls, keys: Array, columns: Array, scores: Array, width: int, compact: bool, levels: Array | None = None
+        cls,
+        keys: Array,
+        columns: Array,
+        scores: Array,
+        width: int,
+        compact: bool,
+        levels: Array | None = None,
     ) -> "ScoreTable":
         """A table of (key, column, score) entries. Keys whose rows are the same share one."""
         order = np.argsort(keys, kind="stable")

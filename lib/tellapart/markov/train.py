@@ -60,14 +60,18 @@ def suited_settings(examples: Examples) -> dict[str, Any]:
     weights = examples.row_weights()
     is_counts = weights.max() > 20 * np.median(weights)
     repeats = words.counts.sum() > 1.5 * len(words)
-    settings: dict[str, Any] = {"symbols": bool(everything.counts.sum() > 1.02 * words.counts.sum())}
+    settings: dict[str, Any] = {
+        "symbols": bool(everything.counts.sum() > 1.02 * words.counts.sum())
+    }
     if words.counts.sum() < 2 * len(sample) and not is_counts and not repeats:
         settings |= _FOR_NEW_WORDS
     # A list of counts has no punctuation, while the text that it will be used on has.
     return settings | ({"symbols": False} if is_counts else {})
 
 
-def count_columns(examples: Examples, recipe: Recipe, equal_priors: bool, reporter: Reporter) -> Counted:
+def count_columns(
+    examples: Examples, recipe: Recipe, equal_priors: bool, reporter: Reporter
+) -> Counted:
     """A column for each label that has words, and its vocabulary."""
     if recipe.sources:
         vocabularies = mix_sources(count_sources(examples, recipe, reporter), recipe)
@@ -83,7 +87,9 @@ def count_columns(examples: Examples, recipe: Recipe, equal_priors: bool, report
     return name_columns(vocabularies, priors, recipe)
 
 
-def name_columns(vocabularies: dict[str, Vocabulary], priors: dict[str, float], recipe: Recipe) -> Counted:
+def name_columns(
+    vocabularies: dict[str, Vocabulary], priors: dict[str, float], recipe: Recipe
+) -> Counted:
     if recipe.keyboards:
         vocabularies = {**vocabularies, MASH: as_frequencies(keyboard_mash(recipe.keyboards), 0.01)}
     columns = []
@@ -98,12 +104,17 @@ def as_frequencies(words: Vocabulary, total: float = 1.0) -> Vocabulary:
     return words.with_counts(discounted * total / words.counts.sum())
 
 
-def count_sources(examples: Examples, recipe: Recipe, reporter: Reporter) -> dict[str, list[Source]]:
+def count_sources(
+    examples: Examples, recipe: Recipe, reporter: Reporter
+) -> dict[str, list[Source]]:
     """Each label's words, counted apart for each pattern of file names in the recipe."""
     assert examples.files is not None
     patterns = list(recipe.sources)
     matches = [
-        next((place for place, pattern in enumerate(patterns) if fnmatchcase(f"/{name}", pattern)), len(patterns))
+        next(
+            (place for place, pattern in enumerate(patterns) if fnmatchcase(f"/{name}", pattern)),
+            len(patterns),
+        )
         for name in examples.files.words
     ]
     weights = [*recipe.sources.values(), 1.0]
@@ -116,7 +127,9 @@ def count_sources(examples: Examples, recipe: Recipe, reporter: Reporter) -> dic
     return sources
 
 
-def _count_parts(examples: Examples, keys: Array, recipe: Recipe, reporter: Reporter) -> Iterator[tuple[int, Vocabulary]]:
+def _count_parts(
+    examples: Examples, keys: Array, recipe: Recipe, reporter: Reporter
+) -> Iterator[tuple[int, Vocabulary]]:
     texts, weights = examples.texts or [], examples.row_weights()
     order = np.argsort(keys, kind="stable")
     parts = np.split(order, run_heads(keys[order])[1:])
@@ -127,7 +140,9 @@ def _count_parts(examples: Examples, keys: Array, recipe: Recipe, reporter: Repo
             yield int(keys[rows[0]]), words
 
 
-def require_words(counted_columns: Counted, examples: Examples, recipe: Recipe, least: int, reporter: Reporter) -> None:
+def require_words(
+    counted_columns: Counted, examples: Examples, recipe: Recipe, least: int, reporter: Reporter
+) -> None:
     names = {column.name for column in counted_columns.columns} - {MASH}
     wordless = [label for label in examples.labels if label not in names]
     if len(names) < least:
@@ -136,15 +151,21 @@ def require_words(counted_columns: Counted, examples: Examples, recipe: Recipe, 
             "with words must remain. Check the text column, or use train-ada"
         )
     if wordless:
-        reporter.note(f"left out {listed(wordless, 40)}: under {counted(max(recipe.least_words, 1), 'word')}")
+        reporter.note(
+            f"left out {listed(wordless, 40)}: under {counted(max(recipe.least_words, 1), 'word')}"
+        )
 
 
-def calibrate(examples: Examples, recipe: Recipe, equal_priors: bool, seed: int, reporter: Reporter) -> Recipe:
+def calibrate(
+    examples: Examples, recipe: Recipe, equal_priors: bool, seed: int, reporter: Reporter
+) -> Recipe:
     """The recipe with the temperature that gives the least log loss on rows held out."""
     if len(examples) < _LEAST_ROWS_TO_CALIBRATE:
         return recipe
     count = max(5, len(examples) // _MOST_ROWS_TO_CALIBRATE)
-    splits = hold_out(examples.targets, examples.groups, count, 3 if len(examples) < 2000 else 1, seed)
+    splits = hold_out(
+        examples.targets, examples.groups, count, 3 if len(examples) < 2000 else 1, seed
+    )
     heats = [
         replace(recipe, temperature=round(float(heat), 3), temperature_power=power)
         for power in (0.0, 0.25, 0.5, 0.75)
@@ -156,7 +177,9 @@ def calibrate(examples: Examples, recipe: Recipe, equal_priors: bool, seed: int,
         part = count_columns(examples.take(train), recipe, equal_priors, Reporter())
         if len(part.columns) > 1:
             scorer = build_scorer(part.columns, part.vocabularies, recipe, quiet)
-            losses += _losses(scorer, examples.take(check[:: len(check) // 4000 + 1]), heats, equal_priors)
+            losses += _losses(
+                scorer, examples.take(check[:: len(check) // 4000 + 1]), heats, equal_priors
+            )
     return heats[int(losses.argmin())] if losses.any() else recipe
 
 

@@ -47,7 +47,9 @@ def merge(parts: Sequence[Vocabulary]) -> Vocabulary:
         return parts[0]
     hashes, first, ranks = distinct(np.concatenate([part.hashes for part in parts]))
     counts = np.bincount(ranks, np.concatenate([part.counts for part in parts]), len(hashes))
-    return Vocabulary(hashes, counts, Spellings.join([part.spellings for part in parts]).take(first))
+    return Vocabulary(
+        hashes, counts, Spellings.join([part.spellings for part in parts]).take(first)
+    )
 
 
 def count_words(texts: Sequence[str], weights: Array, tokeniser: Tokeniser) -> Vocabulary:

@@ -53,13 +53,19 @@ class MarkovModel(Model):
         doubt = 1 - trust * (1 - chances[:, self._answers < 0].sum(axis=1))
         rows = np.flatnonzero(doubt > 1e-7)
         even = np.ones(len(self.labels)) if allowed is None else allowed
-        probabilities[rows] = probabilities[rows] * trust[rows, None] + doubt[rows, None] * (even / even.sum())
+        probabilities[rows] = probabilities[rows] * trust[rows, None] + doubt[rows, None] * (
+            even / even.sum()
+        )
         if allowed is not None:
             probabilities *= allowed
-        probabilities[confidence.is_nothing(evidence, best, self.scorer) | (self._answers[best] < 0)] = 0
+        probabilities[
+            confidence.is_nothing(evidence, best, self.scorer) | (self._answers[best] < 0)
+        ] = 0
         return probabilities
 
-    def explain(self, inputs: list[str], best: Array, rivals: Array, allowed: Array | None) -> list[Json]:
+    def explain(
+        self, inputs: list[str], best: Array, rivals: Array, allowed: Array | None
+    ) -> list[Json]:
         from tellapart.markov.explain import weigh_reasons
 
         barred = self._barred(allowed)
@@ -81,9 +87,15 @@ class MarkovModel(Model):
     def spans(self, inputs: list[str], best: Array, allowed: Array | None) -> list[list[Json]]:
         from tellapart.markov.spans import find_switches
 
-        barred = np.flatnonzero(~np.append(np.ones(len(self.labels), bool) if allowed is None else allowed, False)[self._answers])
+        barred = np.flatnonzero(
+            ~np.append(np.ones(len(self.labels), bool) if allowed is None else allowed, False)[
+                self._answers
+            ]
+        )
         spans = []
-        for text, label, switches in zip(inputs, best.tolist(), find_switches(self.scorer, inputs, self._answers, barred)):
+        for text, label, switches in zip(
+            inputs, best.tolist(), find_switches(self.scorer, inputs, self._answers, barred)
+        ):
             switches = switches if len(switches) > 1 else [(0, label)]
             ends = [start for start, _ in switches[1:]] + [len(text)]
             spans.append(
@@ -100,10 +112,13 @@ class MarkovModel(Model):
             for row in self.file.rows
             if row["answer"] is not None
         ]
-        return {"chains": chains}
+        recipe = self.scorer.recipe
+        return {"chains": chains, "licence": recipe.licence, "credits": recipe.credits}
 
 
-def markov_file(scorer: Scorer, telling: list[tuple[list[str], list[str]]], rows: float) -> ModelFile:
+def markov_file(
+    scorer: Scorer, telling: list[tuple[list[str], list[str]]], rows: float
+) -> ModelFile:
     """The file for a scorer, with each column's telling words and letter groups."""
     header = {
         "kind": "markov",
@@ -138,9 +153,14 @@ def _read_scorer(file: ModelFile) -> Scorer:
     while width < len(columns):
         place = len(layers)
         chains = Chains(table(f"{place}.chains."), file.arrays[f"{place}.bases"], recipe.order)
-        ensure(chains.bases.shape == (chains.table.width,) and chains.bases.dtype == "f4", "bad bases")
+        ensure(
+            chains.bases.shape == (chains.table.width,) and chains.bases.dtype == "f4", "bad bases"
+        )
         ensure((abs(chains.bases) < 1e6).all(), "a base is wild")
-        ensure(all(column.parent < max(width, 1) for column in columns[width:][: chains.table.width]), "a bad parent")
+        ensure(
+            all(column.parent < max(width, 1) for column in columns[width:][: chains.table.width]),
+            "a bad parent",
+        )
         width += chains.table.width
         lexicon = table(f"{place}.lexicon.") if recipe.lexicon else None
         ensure(not lexicon or (lexicon.width == width and len(lexicon.levels)), "a bad lexicon")
@@ -156,5 +176,7 @@ def _read_column(row: Json) -> Column:
     ensure(isinstance(column.parent, int) and column.parent >= 0, "a bad parent")
     ensure(set(row) > set(asdict(column)), "a chain's row is incomplete")
     for strings in ([column.name], row["words"], row["letter_groups"]):
-        ensure(isinstance(strings, list) and all(isinstance(one, str) for one in strings), "no string")
+        ensure(
+            isinstance(strings, list) and all(isinstance(one, str) for one in strings), "no string"
+        )
     return column

@@ -59,8 +59,12 @@ class MarkovTrainer(Trainer):
         weight = float(examples.row_weights().sum())
         if isinstance(self._base, MarkovModel):
             old = self._base.file
-            scorer, added = extend(self._base.scorer, old.header["training_weight"], examples, reporter)
-            telling = [(row["words"], row["letter_groups"]) for row in old.rows] + _telling(scorer, added)
+            scorer, added = extend(
+                self._base.scorer, old.header["training_weight"], examples, reporter
+            )
+            telling = [(row["words"], row["letter_groups"]) for row in old.rows] + _telling(
+                scorer, added
+            )
             reporter.note(f"added {counted(len(added.columns), 'chain')} to {self.extend}")
             return MarkovModel(markov_file(scorer, telling, old.header["training_weight"]))
         free = not (self.textbook or self.recipe)
@@ -69,7 +73,9 @@ class MarkovTrainer(Trainer):
         columns = train.count_columns(examples, recipe, equal_priors, PartReporter(reporter, 0, 3))
         train.require_words(columns, examples, recipe, 2, reporter)
         if free:
-            recipe = train.calibrate(examples, recipe, equal_priors, self.seed, PartReporter(reporter, 1, 3))
+            recipe = train.calibrate(
+                examples, recipe, equal_priors, self.seed, PartReporter(reporter, 1, 3)
+            )
         model = build_model(columns, recipe, weight, PartReporter(reporter, 2, 3))
         reporter.note(
             f"{counted(len(examples), 'row')}, {counted(len(model.labels), 'label')}: chains of order "
@@ -78,7 +84,9 @@ class MarkovTrainer(Trainer):
         return model
 
 
-def build_model(columns: train.Counted, recipe: Recipe, weight: float, reporter: Reporter) -> MarkovModel:
+def build_model(
+    columns: train.Counted, recipe: Recipe, weight: float, reporter: Reporter
+) -> MarkovModel:
     """The model for counted words, within the recipe's size."""
     if len({column.answer for column in columns.columns} - {None}) < 2:
         raise TellapartError("the recipe gives all labels one answer, and two are needed")
@@ -100,5 +108,7 @@ def build_model(columns: train.Counted, recipe: Recipe, weight: float, reporter:
 
 def _telling(scorer: Scorer, added: train.Counted) -> list[tuple[list[str], list[str]]]:
     first = len(scorer.columns) - len(added.columns)
-    words = [telling_words(scorer, first + place, own) for place, own in enumerate(added.vocabularies)]
+    words = [
+        telling_words(scorer, first + place, own) for place, own in enumerate(added.vocabularies)
+    ]
     return list(zip(words, telling_groups(added.vocabularies)))

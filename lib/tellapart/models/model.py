@@ -47,8 +47,13 @@ class Model(ABC):
         """What `show-model` shows."""
 
 
-def explanation(score: float, rival: str, reasons: list[Json], rest: float) -> Json:
+def explanation(score: float, rival: str | None, reasons: list[Json], rest: float) -> Json:
     """The form that explanations share. `rest` is what the reasons left out weigh."""
     for reason in reasons:
         reason["weight"] = round(reason["weight"], 6)
-    return {"score": round(score, 6), "versus": rival, "reasons": reasons, "remainder": round(rest, 6)}
+    return {
+        "score": round(score, 6),
+        "versus": rival,
+        "reasons": reasons,
+        "remainder": round(rest, 6),
+    }

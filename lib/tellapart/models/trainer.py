@@ -29,4 +29,6 @@ class Trainer(ABC):
     def train(self, examples: Examples, reporter: Reporter) -> Model: ...
 
     def train_on(self, batches: Iterable[Batch], reporter: Reporter) -> Model:
-        return self.train(read_examples(batches, self.text_only, reporter, self.least_labels), reporter)
+        return self.train(
+            read_examples(batches, self.text_only, reporter, self.least_labels), reporter
+        )

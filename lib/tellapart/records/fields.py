@@ -1,6 +1,5 @@
 """The fields of a record, and what a label, a weight and a column name may be."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -19,6 +18,7 @@ ANSWER_FIELDS = (
 )
 OWN_FIELDS = frozenset(INPUT_FIELDS + ANSWER_FIELDS)
 KEPT_PREFIX = "input_"
+MAX_WEIGHT = 1e100
 
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
@@ -32,7 +32,7 @@ def spell_label(value: object, field: str = "label") -> str | None:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | float):
-        return repr(value)
+        return None if value != value else str(value)  # NaN is how Python tables mark a gap
     raise BadValueError(f'"{field}" is a list or an object. Give each row one, as a string')
 
 
@@ -45,7 +45,11 @@ def label_key(label: str) -> str:
 def check_weight(value: object) -> float:
     if value is None:
         return 1.0
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float)
+        or not 0 <= value <= MAX_WEIGHT
+    ):
         raise BadValueError(f"the weight is {quoted(value)}. A weight is a number, 0 or more")
     return float(value)
 

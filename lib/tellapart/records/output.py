@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
+import orjson
 from xopen import xopen
 
 from tellapart.errors import TellapartError
@@ -28,6 +29,10 @@ def interleave(parts: Sequence[bytes | Sequence[bytes]], rows: int) -> bytes:
     return b"".join(pieces)
 
 
+def json_lines(rows: Iterable[object]) -> bytes:
+    return b"".join([orjson.dumps(row) + b"\n" for row in rows])
+
+
 def refuse_overwrite(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
     """Stop a command from replacing a file that it reads, or writing two results to one file."""
     taken = {os.path.realpath(path) for path in inputs if os.path.isfile(path)}
@@ -41,7 +46,9 @@ def refuse_overwrite(outputs: Iterable[str | None], inputs: Iterable[str]) -> No
             taken.add(os.path.realpath(output))
 
 
-def refuse_empty(batches: Iterable[bytes], inputs: Sequence[str], output: str | None) -> Iterator[bytes]:
+def refuse_empty(
+    batches: Iterable[bytes], inputs: Sequence[str], output: str | None
+) -> Iterator[bytes]:
     """Pass batches on. A command that fails at once leaves an empty pipe, which is no result."""
     empty = True
     for batch in batches:
@@ -111,7 +118,7 @@ def _stream(descriptor: int) -> Iterator[Callable[[bytes], None]]:
 def _atomic(path: str) -> Iterator[Write]:
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
-    temporary = os.path.join(folder, f".{name[:50]}.{os.urandom(6).hex()}.tmp")
+    temporary = os.path.join(folder, f"{_temporary_stem(name)}.{os.urandom(6).hex()}.tmp")
     suffix = os.path.splitext(path)[1].lower()
     try:
         with open(temporary, "xb") as file:
@@ -131,3 +138,16 @@ def _atomic(path: str) -> Iterator[Write]:
     finally:
         with suppress(OSError):
             os.unlink(temporary)
+
+
+def _temporary_stem(name: str) -> str:
+    return "." + name[-50:]
+
+
+def remove_leftovers(folder: str, names: Iterable[str]) -> None:
+    """Remove the temporary files of writers of these names that were killed outright."""
+    stems = set(map(_temporary_stem, names))
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.endswith(".tmp") and name.rsplit(".", 2)[0] in stems:
+                os.unlink(os.path.join(folder, name))

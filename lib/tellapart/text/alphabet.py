@@ -34,16 +34,21 @@ _SIGNS = "<&@/\\`_={\x1b"
 _SPELLINGS = str.maketrans("İşţ", "ișț")
 _STYLED = ("LATIN LETTER SMALL CAPITAL ", "NEGATIVE SQUARED LATIN", "NEGATIVE CIRCLED LATIN")
 # The marks and jamo that can be the second half of a composed character.
-_COMBINING = frozenset(
-    [*range(0x300, 0x370), *range(0x1161, 0x1176), *range(0x11A8, 0x11C3), 0x3099, 0x309A]
-) | {0x9BE, 0x9D7, 0xB3E, 0xB56, 0xB57, 0xBBE, 0xBD7, 0xC56, 0xCC2, 0xCD5, 0xCD6, 0xD3E, 0xD57} | {
-    0x93C, 0x653, 0x654, 0x655, 0xDCA, 0xDCF, 0xDDF, 0x102E}
+_COMBINING = (
+    frozenset(
+        [*range(0x300, 0x370), *range(0x1161, 0x1176), *range(0x11A8, 0x11C3), 0x3099, 0x309A]
+    )
+    | {0x9BE, 0x9D7, 0xB3E, 0xB56, 0xB57, 0xBBE, 0xBD7, 0xC56, 0xCC2, 0xCD5, 0xCD6, 0xD3E, 0xD57}
+    | {0x93C, 0x653, 0x654, 0x655, 0xDCA, 0xDCF, 0xDDF, 0x102E}
+)
 
 
 def _is_ignored(char: str) -> bool:
     """Invisible characters, and the marks that Arabic and Hebrew mostly leave off."""
     category = unicodedata.category(char)
-    optional_mark = category == "Mn" and "\u0591" <= char <= "\u06ed" and ord(char) not in _COMBINING
+    optional_mark = (
+        category == "Mn" and "\u0591" <= char <= "\u06ed" and ord(char) not in _COMBINING
+    )
     selector = "\ufe00" <= char <= "\ufe0f" or char in "\u034f\u0640\u3164\u20e3"
     return category == "Cf" or optional_mark or selector
 

@@ -33,7 +33,11 @@ def cut_into_blocks(texts: Sequence[str]) -> Iterator[Block]:
     while start < len(texts):
         room = totals[start] - lengths[start] + _BLOCK_LETTERS
         end = min(int(np.searchsorted(totals, room, "right")), start + _BLOCK_TEXTS)
-        yield Block(texts if end - start == len(texts) else texts[start:end], owners[start:end], offsets[start:end])
+        yield Block(
+            texts if end - start == len(texts) else texts[start:end],
+            owners[start:end],
+            offsets[start:end],
+        )
         start = end
 
 

@@ -88,10 +88,14 @@ def written_words(texts: Sequence[str]) -> tuple[list[int], list[str]]:
     """Each word as it was written, and the text that it is in. An apostrophe does not cut it."""
     words = Tokeniser().split(texts, with_origins=True)
     found: list[list[int]] = []
-    for owner, start, end in zip(words.owners().tolist(), *(side.tolist() for side in words.places())):
+    for owner, start, end in zip(
+        words.owners().tolist(), *(side.tolist() for side in words.places())
+    ):
         last = found[-1] if found else [-1]
         if last[0] == owner and texts[owner][last[2] : start] in ("'", "’", "ʼ"):
             last[2] = end
         else:
             found.append([owner, start, end])
-    return [owner for owner, _, _ in found], [texts[owner][start:end] for owner, start, end in found]
+    return [owner for owner, _, _ in found], [
+        texts[owner][start:end] for owner, start, end in found
+    ]

@@ -37,7 +37,9 @@ def pace_for(rows: int) -> Pace:
     return Pace(0.3 if rows > 3000 else 0.2, l2, l2, float(np.clip(rows / 200, 0.5, 20)))
 
 
-def boost_logit(rows: Rows, folds: Folds, count: int | None, depth: int | None, seed: int, reporter: Reporter) -> Boosted:
+def boost_logit(
+    rows: Rows, folds: Folds, count: int | None, depth: int | None, seed: int, reporter: Reporter
+) -> Boosted:
     """Boost on each fold side by side, and then on all the rows with the depths that did best.
 
     With one fold there are many rows, so its trees are kept and only their leaves are set anew.
@@ -61,16 +63,26 @@ def boost_logit(rows: Rows, folds: Folds, count: int | None, depth: int | None, 
         losses.append(sum(check.loss() for _, check in pairs) / held)
         if count or losses[-1] == min(losses):
             best_scores = [check.scores.copy() for _, check in pairs]
-        if not count and len(losses) > patience and min(losses) > min(losses[:-patience]) * (1 - _LEAST_PROGRESS) - 1e-4:
+        if (
+            not count
+            and len(losses) > patience
+            and min(losses) > min(losses[:-patience]) * (1 - _LEAST_PROGRESS) - 1e-4
+        ):
             break
     used = count or int(np.argmin(losses))
     for (_, check), scores in zip(pairs, best_scores):
         check.scores = scores
-    rounds = kept[:used] if len(folds) == 1 else list(_follow(rows, depths[:used], pace, random, Reporter()))
+    rounds = (
+        kept[:used]
+        if len(folds) == 1
+        else list(_follow(rows, depths[:used], pace, random, Reporter()))
+    )
     return Boosted(rounds, calibration([check for _, check in pairs], 0.5, 2), losses[1 : used + 1])
 
 
-def _follow(rows: Rows, depths: Sequence[int], pace: Pace, random: np.random.Generator, reporter: Reporter) -> Iterator[Round]:
+def _follow(
+    rows: Rows, depths: Sequence[int], pace: Pace, random: np.random.Generator, reporter: Reporter
+) -> Iterator[Round]:
     for place, depth in enumerate(depths):
         reporter.progress(place / len(depths))
         tree, values, leaves = next_tree(rows, depth, pace, random)
@@ -79,11 +91,17 @@ def _follow(rows: Rows, depths: Sequence[int], pace: Pace, random: np.random.Gen
 
 
 def _round_on_folds(
-    pairs: Sequence[tuple[Rows, Rows]], reach: int, choose: bool, pace: Pace, random: np.random.Generator
+    pairs: Sequence[tuple[Rows, Rows]],
+    reach: int,
+    choose: bool,
+    pace: Pace,
+    random: np.random.Generator,
 ) -> tuple[int, Round]:
     """Add a tree to each fold, cut to the depth that helps their held-out rows most."""
     grown = [next_tree(train, reach, pace, random) for train, _ in pairs]
-    held_leaves = [find_leaves(tree, check.matrix) for (tree, _, _), (_, check) in zip(grown, pairs)]
+    held_leaves = [
+        find_leaves(tree, check.matrix) for (tree, _, _), (_, check) in zip(grown, pairs)
+    ]
     depth = reach
     if choose:
         gains = sum(
@@ -119,15 +137,21 @@ def calibration(checks: Sequence[Rows], least: float, most: float) -> float:
     low, high = 0, len(scales) - 1
     while low < high:
         middle = (low + high) // 2
-        here, there = (sum(check.loss(scale) for check in checks) for scale in scales[middle : middle + 2])
+        here, there = (
+            sum(check.loss(scale) for check in checks) for scale in scales[middle : middle + 2]
+        )
         low, high = (middle + 1, high) if there < here else (low, middle)
     return float(scales[low])
 
 
-def boost_discrete(rows: Rows, target: Classes, rules: Rules, folds: Folds, count: int | None, reporter: Reporter) -> Boosted:
+def boost_discrete(
+    rows: Rows, target: Classes, rules: Rules, folds: Folds, count: int | None, reporter: Reporter
+) -> Boosted:
     """Discrete rounds on all the rows, as many as held-out rows gain from unless `count` is given."""
     checks = [rows.take(check) for _, check in folds]
-    streams = [discrete_rounds(rows.matrix.take(train), target.take(train), rules) for train, _ in folds]
+    streams = [
+        discrete_rounds(rows.matrix.take(train), target.take(train), rules) for train, _ in folds
+    ]
     errors: list[float] = []
     best_scores = [check.scores for check in checks]
     while folds and len(errors) < (count or _MOST_ROUNDS):
@@ -135,7 +159,11 @@ def boost_discrete(rows: Rows, target: Classes, rules: Rules, folds: Folds, coun
         for stream, check in zip(streams, checks):
             if found := next(stream, None):
                 check.add(found.values, find_leaves(found.tree, check.matrix))
-        errors.append(sum(check.weights[check.scores.argmax(axis=0) != check.labels].sum() for check in checks))
+        errors.append(
+            sum(
+                check.weights[check.scores.argmax(axis=0) != check.labels].sum() for check in checks
+            )
+        )
         if count or errors[-1] <= min(errors):
             best_scores, used = [check.scores.copy() for check in checks], len(errors)
         if not count and len(errors) > 50 and min(errors) >= min(errors[:-50]):

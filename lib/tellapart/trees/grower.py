@@ -23,7 +23,11 @@ def searched_columns(matrix: Matrix) -> Array:
 
 
 def grow(
-    matrix: Matrix, target: Target, rules: Rules, columns: Array | None = None, on_candidate: OnCandidate | None = None
+    matrix: Matrix,
+    target: Target,
+    rules: Rules,
+    columns: Array | None = None,
+    on_candidate: OnCandidate | None = None,
 ) -> tuple[Tree, Array]:
     """The tree, and the leaf of each row. Tokens and flags are searched besides `columns`."""
     columns = searched_columns(matrix) if columns is None else columns
@@ -34,9 +38,15 @@ def grow(
     starts, sums = [0, 1], [_totals(target, places, 1)]
     while True:
         totals, start = sums[-1], starts[-2]
-        is_open = target.is_mixed(totals) & (target.size(totals) >= 2 * rules.least_leaf) & (len(levels) != rules.depth)
+        is_open = (
+            target.is_mixed(totals)
+            & (target.size(totals) >= 2 * rules.least_leaf)
+            & (len(levels) != rules.depth)
+        )
         opened = np.flatnonzero(is_open)
-        splits = Splits(target, totals[:, opened], rules, matrix.categorical, on_candidate is not None)
+        splits = Splits(
+            target, totals[:, opened], rules, matrix.categorical, on_candidate is not None
+        )
         if len(opened):
             ranks = np.full(len(is_open) + 1, len(opened))
             ranks[opened] = np.arange(len(opened))
@@ -58,7 +68,12 @@ def grow(
         _choose_defaults(level, splits, opened, target.weight(sums[-1]), rules)
         if len(ending) and np.count_nonzero(going := places < count) < 0.7 * len(places):
             kept = np.flatnonzero(going)
-            matrix, target, places, rows = matrix.take(kept), target.take(kept), places[kept], rows[kept]
+            matrix, target, places, rows = (
+                matrix.take(kept),
+                target.take(kept),
+                places[kept],
+                rows[kept],
+            )
             positions = positions[: len(kept)]
 
 
@@ -69,7 +84,9 @@ def _totals(target: Target, places: Array, count: int) -> Array:
     return totals[:, :count]
 
 
-def _search(splits: Splits, matrix: Matrix, target: Target, nodes: Array, count: int, columns: Array) -> None:
+def _search(
+    splits: Splits, matrix: Matrix, target: Target, nodes: Array, count: int, columns: Array
+) -> None:
     for histogram in column_histograms(matrix, target, nodes, count, columns):
         splits.search_columns(histogram)
     if len(matrix.entries.rows):
@@ -94,7 +111,9 @@ def _router(level: Nodes, matrix: Matrix, children: int) -> Router:
     return Router(level, matrix.widths, np.where(level.fan > 0, level.first, children))
 
 
-def _choose_defaults(level: Nodes, splits: Splits, opened: Array, weights: Array, rules: Rules) -> None:
+def _choose_defaults(
+    level: Nodes, splits: Splits, opened: Array, weights: Array, rules: Rules
+) -> None:
     """Send what a node never saw, a gap or a category, down its heaviest branch."""
     inner = np.flatnonzero(level.fan)
     heaviest = np.repeat(np.maximum.reduceat(weights, level.first[inner]), level.fan[inner])
@@ -113,6 +132,8 @@ def _assemble(levels: list[Nodes], starts: list[int], sums: list[Array]) -> Tree
         level.first += end
         level.routes[0] += start
     names = [field.name for field in fields(Nodes) if field.name != "routes"]
-    arrays = {name: np.concatenate([getattr(level, name)[:-1] for level in levels]) for name in names}
+    arrays = {
+        name: np.concatenate([getattr(level, name)[:-1] for level in levels]) for name in names
+    }
     routes = np.concatenate([level.routes for level in levels], axis=1)
     return Tree(**arrays, routes=routes, levels=starts, sums=np.concatenate(sums, axis=1))

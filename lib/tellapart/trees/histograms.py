@@ -29,7 +29,9 @@ class Histogram:
         return heads, run_lengths(heads, len(changed))
 
 
-def column_histograms(matrix: Matrix, target: Target, nodes: Array, count: int, columns: Array) -> Iterator[Histogram]:
+def column_histograms(
+    matrix: Matrix, target: Target, nodes: Array, count: int, columns: Array
+) -> Iterator[Histogram]:
     """`nodes` has each row's node, or `count` for a row that is in none."""
     cells = np.minimum(matrix.widths[columns] * count, matrix.size) * target.channels
     groups = run_heads(run_starts(cells) // _NUMBERS_AT_ONCE)
@@ -37,13 +39,18 @@ def column_histograms(matrix: Matrix, target: Target, nodes: Array, count: int, 
         widths = matrix.widths[group]
         span, starts = int(widths.sum()), run_starts(widths)
         bases = nodes * span
-        parts = ((start, bases + matrix.codes[column], None) for start, column in zip(starts.tolist(), group.tolist()))
+        parts = (
+            (start, bases + matrix.codes[column], None)
+            for start, column in zip(starts.tolist(), group.tolist())
+        )
         held, sums = _tally(target, span * (count + 1), parts, matrix.size * len(group))
         end = np.searchsorted(held, span * count)
         owners = held[:end] // span
         places = held[:end] - owners * span
         codes = run_indices(np.zeros_like(widths), widths)
-        yield Histogram(owners, np.repeat(group, widths).take(places), codes.take(places), sums[:, :end])
+        yield Histogram(
+            owners, np.repeat(group, widths).take(places), codes.take(places), sums[:, :end]
+        )
 
 
 def token_histogram(matrix: Matrix, target: Target, nodes: Array, count: int) -> Histogram:
@@ -56,9 +63,14 @@ def token_histogram(matrix: Matrix, target: Target, nodes: Array, count: int) ->
     return Histogram(owners, columns, np.zeros(0), sums[:, :end])
 
 
-def _tally(target: Target, cells: int, parts: Iterator[Part], additions: int) -> tuple[Array, Array]:
+def _tally(
+    target: Target, cells: int, parts: Iterator[Part], additions: int
+) -> tuple[Array, Array]:
     """Where most cells would stay empty, number the others first."""
-    if cells * target.channels <= 6 * additions + 50_000 and cells * target.channels < 8 * _NUMBERS_AT_ONCE:
+    if (
+        cells * target.channels <= 6 * additions + 50_000
+        and cells * target.channels < 8 * _NUMBERS_AT_ONCE
+    ):
         return target.tally(cells, parts)
     listed = list(parts)
     keys = np.concatenate([own + offset for offset, own, _ in listed])
@@ -71,5 +83,7 @@ def _tally(target: Target, cells: int, parts: Iterator[Part], additions: int) ->
         ranks = numbers.take(keys).astype(np.intp)
     else:
         used, _, ranks = distinct(keys)
-    held, sums = target.tally(len(used), ((0, own, part[2]) for own, part in zip(np.split(ranks, len(listed)), listed)))
+    held, sums = target.tally(
+        len(used), ((0, own, part[2]) for own, part in zip(np.split(ranks, len(listed)), listed))
+    )
     return used.take(held), sums

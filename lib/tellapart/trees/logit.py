@@ -36,7 +36,12 @@ class Rows:
     scores: Array  # float32
 
     def take(self, rows: Array) -> "Rows":
-        return Rows(self.matrix.take(rows), self.labels[rows], self.weights[rows], self.scores.take(rows, axis=1))
+        return Rows(
+            self.matrix.take(rows),
+            self.labels[rows],
+            self.weights[rows],
+            self.scores.take(rows, axis=1),
+        )
 
     def slopes(self) -> tuple[Array, Array]:
         """The weighted residuals and curvatures of the log loss, shaped like the scores."""
@@ -80,7 +85,9 @@ def node_sums(tree: Tree, leaves: Array, channels: Array) -> Array:
     return tree.add_up(np.stack([np.bincount(leaves, channel, len(tree)) for channel in channels]))
 
 
-def next_tree(rows: Rows, depth: int, pace: Pace, random: np.random.Generator) -> tuple[Tree, Array, Array]:
+def next_tree(
+    rows: Rows, depth: int, pace: Pace, random: np.random.Generator
+) -> tuple[Tree, Array, Array]:
     """A tree, each node's Newton step as [nodes, scores], and the rows' leaves."""
     residuals, curvatures = rows.slopes()
     curvature = curvatures.sum(axis=0)

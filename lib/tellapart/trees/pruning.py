@@ -35,7 +35,11 @@ def leaf_probabilities(tree: Tree, target: Classes, smooth: bool) -> Array:
 
 
 def choose_price(
-    matrix: Matrix, target: Classes, rules: Rules, folds: Sequence[tuple[Array, Array]], reporter: Reporter
+    matrix: Matrix,
+    target: Classes,
+    rules: Rules,
+    folds: Sequence[tuple[Array, Array]],
+    reporter: Reporter,
 ) -> float:
     """The price at which trees grown without each fold answer it best."""
     losses = np.zeros(len(_PRICES))
@@ -43,7 +47,11 @@ def choose_price(
         reporter.progress(place / (len(folds) + 1))
         tree, _ = grow(matrix.take(train), target.take(train), rules)
         held = np.zeros((target.label_count, len(tree)))
-        np.add.at(held, (target.labels[check], find_leaves(tree, matrix.take(check))), target.weights[check])
+        np.add.at(
+            held,
+            (target.labels[check], find_leaves(tree, matrix.take(check))),
+            target.weights[check],
+        )
         held = tree.add_up(held).T
         shares = leaf_probabilities(tree, target, smooth=True)
         rows = held.sum(axis=1)
@@ -73,8 +81,12 @@ def _prune_at(tree: Tree, target: Classes, prices: Array, losses: Array) -> tupl
         inner = np.flatnonzero(tree.fan[level])
         if len(inner):
             firsts = tree.first[level][inner] - level.stop
-            split_costs = np.add.reduceat(below_costs, firsts, axis=1) + extra[level][inner] * (prices[:, None] > 0)
+            split_costs = np.add.reduceat(below_costs, firsts, axis=1) + extra[level][inner] * (
+                prices[:, None] > 0
+            )
             keep = splits[:, inner + level.start] = split_costs < costs[:, inner]
             costs[:, inner] = np.where(keep, split_costs, costs[:, inner])
-            totals[:, inner] = np.where(keep, np.add.reduceat(below_totals, firsts, axis=1), totals[:, inner])
+            totals[:, inner] = np.where(
+                keep, np.add.reduceat(below_totals, firsts, axis=1), totals[:, inner]
+            )
     return splits, totals[:, 0]

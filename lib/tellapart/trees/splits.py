@@ -26,8 +26,15 @@ class Rules:
 class Splits:
     """The best split so far for each node. A later column must be better by more than a tie."""
 
-    def __init__(self, target: Target, totals: Array, rules: Rules, categorical: Array, tracing: bool) -> None:
-        self._target, self._totals, self._rules, self._categorical = target, totals, rules, categorical
+    def __init__(
+        self, target: Target, totals: Array, rules: Rules, categorical: Array, tracing: bool
+    ) -> None:
+        self._target, self._totals, self._rules, self._categorical = (
+            target,
+            totals,
+            rules,
+            categorical,
+        )
         self._parents = target.score(totals)
         self._ties = target.tolerance * target.weight(totals)
         count = totals.shape[1]
@@ -71,10 +78,17 @@ class Splits:
             gains[heads[is_category]] = self._many_way(cells, heads, lengths)[is_category]
         gains -= np.repeat(self._parents[nodes], lengths)
         if rules.set_gain_share != 1:
-            gains[run_indices(heads[is_category & (lengths > 2)], lengths[is_category & (lengths > 2)])] *= rules.set_gain_share
+            gains[
+                run_indices(
+                    heads[is_category & (lengths > 2)], lengths[is_category & (lengths > 2)]
+                )
+            ] *= rules.set_gain_share
         nodes, best = self._adopt(cells, gains, heads)
         segments = np.searchsorted(heads, best, "right") - 1
-        self.lows[nodes], self.highs[nodes] = cells.codes[best], cells.codes.take(best + 1, mode="clip")
+        self.lows[nodes], self.highs[nodes] = (
+            cells.codes[best],
+            cells.codes.take(best + 1, mode="clip"),
+        )
         self.gap_branches[nodes] = np.where(cells.codes[heads[segments]] == 0, gaps_high[best], -1)
         sets = is_category[segments]
         if sets.any():
@@ -85,7 +99,11 @@ class Splits:
         scores: Array = target.score(lows)
         scores += target.score(highs)
         if self._rules.least_leaf:
-            np.putmask(scores, np.minimum(target.size(lows), target.size(highs)) < self._rules.least_leaf, -np.inf)
+            np.putmask(
+                scores,
+                np.minimum(target.size(lows), target.size(highs)) < self._rules.least_leaf,
+                -np.inf,
+            )
         return scores
 
     def _many_way(self, cells: Histogram, heads: Array, lengths: Array) -> Array:
@@ -93,13 +111,22 @@ class Splits:
         smallest = np.minimum.reduceat(self._target.size(cells.sums), heads)
         return np.where((lengths > 1) & (smallest >= self._rules.least_leaf), scores, -np.inf)
 
-    def _sort_categories(self, cells: Histogram, places: Array, lengths: Array, totals: Array) -> None:
+    def _sort_categories(
+        self, cells: Histogram, places: Array, lengths: Array, totals: Array
+    ) -> None:
         ranks = self._target.rank(cells.sums[:, places], totals[:, places])
         order = places[np.argsort(np.repeat(np.arange(len(lengths)) * 2.0, lengths) + ranks)]
         cells.codes[places], cells.sums[:, places] = cells.codes[order], cells.sums[:, order]
 
     def _try_gaps_high(
-        self, cells: Histogram, heads: Array, lengths: Array, ordered: Array, lows: Array, totals: Array, gains: Array
+        self,
+        cells: Histogram,
+        heads: Array,
+        lengths: Array,
+        ordered: Array,
+        lows: Array,
+        totals: Array,
+        gains: Array,
     ) -> Array:
         """Gaps come first, so they go low. Raise the gains where they do better high, and mark those."""
         better = np.zeros(len(gains), bool)
@@ -107,7 +134,9 @@ class Splits:
         if with_gaps.any():
             heads, others = heads[with_gaps], lengths[with_gaps] - 1
             places = run_indices(heads + 1, others)
-            scores = self._two_way(lows[:, places] - np.repeat(cells.sums[:, heads], others, axis=1), totals[:, places])
+            scores = self._two_way(
+                lows[:, places] - np.repeat(cells.sums[:, heads], others, axis=1), totals[:, places]
+            )
             better[places] = scores > gains[places]
             gains[places] = np.maximum(gains[places], scores)
         return better
@@ -118,7 +147,9 @@ class Splits:
             return cells.nodes, cells.nodes
         if self.candidates is not None:
             tops = np.maximum.reduceat(gains, segments)
-            self.candidates += zip(cells.nodes[segments].tolist(), cells.columns[segments].tolist(), tops.tolist())
+            self.candidates += zip(
+                cells.nodes[segments].tolist(), cells.columns[segments].tolist(), tops.tolist()
+            )
         heads = run_heads(cells.nodes)
         nodes = cells.nodes[heads]
         tops = np.maximum.reduceat(gains, heads) - self._ties[nodes]
@@ -136,8 +167,12 @@ class Splits:
         if self._rules.categories == "each":
             branches = places - chosen
         else:
-            branches = (places > chosen if self._rules.categories == "sets" else places != chosen).astype(np.intp)
-        self.routes.append((cells.nodes[places], cells.columns[places], cells.codes[places], branches))
+            branches = (
+                places > chosen if self._rules.categories == "sets" else places != chosen
+            ).astype(np.intp)
+        self.routes.append(
+            (cells.nodes[places], cells.columns[places], cells.codes[places], branches)
+        )
 
     def winning_routes(self) -> Array:
         """[3, routes]: the node, the code and the branch, ordered by node."""

@@ -66,7 +66,9 @@ class Classes(Target):
         sums = np.zeros((self.channels, cells))
         channel_starts = self.labels * cells
         for offset, keys, rows in parts:
-            starts, weights = (own if rows is None else own.take(rows) for own in (channel_starts, self.weights))
+            starts, weights = (
+                own if rows is None else own.take(rows) for own in (channel_starts, self.weights)
+            )
             np.add.at(sums.reshape(-1)[offset:], keys + starts, weights)
             if self.counts_rows:
                 np.add.at(sums[-1, offset:], keys, 1.0)

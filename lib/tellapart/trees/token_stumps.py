@@ -22,7 +22,11 @@ _MEMORY = 5
 
 
 def fit_token_stumps(
-    rows: Rows, entries: Entries, tokens: Sequence[Token], folds: Sequence[tuple[Array, Array]], reporter: Reporter
+    rows: Rows,
+    entries: Entries,
+    tokens: Sequence[Token],
+    folds: Sequence[tuple[Array, Array]],
+    reporter: Reporter,
 ) -> Array:
     """What each token adds, as [tokens + 1, scores], where the last is for every row.
 
@@ -56,14 +60,18 @@ def _fit(rows: Rows, entries: Entries, scales: Array) -> Array:
     present = entries.tokens[heads]
 
     def loss_and_slope(point: Array) -> tuple[float, Array]:
-        trial = replace(rows, scores=rows.scores + _scores(point * scales, entries, rows.matrix.size))
+        trial = replace(
+            rows, scores=rows.scores + _scores(point * scales, entries, rows.matrix.size)
+        )
         slope = np.zeros_like(point)
         for own, residuals in zip(slope, trial.slopes()[0]):
             own[present] = np.add.reduceat(residuals.take(entries.rows, mode="wrap"), heads)
             own[-1] = residuals.sum()
         return trial.loss() + _L2 * _dot(point, point) / 2, _L2 * point - slope * scales
 
-    return np.asarray(_minimise(loss_and_slope, np.zeros((len(rows.scores), len(scales)), np.float32)) * scales)
+    return np.asarray(
+        _minimise(loss_and_slope, np.zeros((len(rows.scores), len(scales)), np.float32)) * scales
+    )
 
 
 def _dot(first: Array, second: Array) -> float:
@@ -79,7 +87,11 @@ def _minimise(loss_and_slope: Callable[[Array], tuple[float, Array]], point: Arr
         for move, change, curve in reversed(history):
             shares.append(_dot(move, direction) / curve)
             direction = direction - shares[-1] * change
-        direction *= history[-1][2] / _dot(history[-1][1], history[-1][1]) if history else 1 / (_dot(slope, slope) ** 0.5 + 1)
+        direction *= (
+            history[-1][2] / _dot(history[-1][1], history[-1][1])
+            if history
+            else 1 / (_dot(slope, slope) ** 0.5 + 1)
+        )
         for (move, change, curve), share in zip(history, reversed(shares)):
             direction += (share - _dot(change, direction) / curve) * move
         for _ in range(12):

@@ -51,7 +51,9 @@ class Tree(Nodes):
         slices = self.level_slices()
         for above, below in reversed(list(zip(slices, slices[1:]))):
             inner = np.flatnonzero(self.fan[above]) + above.start
-            sums[:, inner] = np.add.reduceat(sums[:, below], self.first[inner] - below.start, axis=1)
+            sums[:, inner] = np.add.reduceat(
+                sums[:, below], self.first[inner] - below.start, axis=1
+            )
         return sums
 
     def pruned(self, splits: Array) -> tuple["Tree", Array]:
@@ -69,7 +71,9 @@ class Tree(Nodes):
         parts["first"] = places.take(self.first, mode="clip")
         levels = sorted({0, *(places[np.array(self.levels[1:]) - 1] + 1).tolist()})
         arrays = {name: part[kept] for name, part in parts.items()}
-        return Tree(**arrays, routes=routes, levels=levels, sums=self.sums[:, kept]), places[stand_in]
+        return Tree(**arrays, routes=routes, levels=levels, sums=self.sums[:, kept]), places[
+            stand_in
+        ]
 
 
 class Router:
@@ -81,10 +85,14 @@ class Router:
 
     def __init__(self, nodes: Nodes, widths: Array, first: Array | None = None) -> None:
         self._columns = np.maximum(nodes.column, 0)
-        self._first = np.where(nodes.fan > 0, nodes.first, np.arange(len(nodes))) if first is None else first
+        self._first = (
+            np.where(nodes.fan > 0, nodes.first, np.arange(len(nodes))) if first is None else first
+        )
         self._otherwise = nodes.otherwise
         self._width = width = int(widths.max(initial=3))
-        self._offsets = np.where(nodes.column >= 0, width - 1 - (nodes.low + nodes.high - 1) // 2, 0)
+        self._offsets = np.where(
+            nodes.column >= 0, width - 1 - (nodes.low + nodes.high - 1) // 2, 0
+        )
         owners, codes, branches = nodes.routes
         is_set = np.zeros(len(nodes), bool)
         is_set[owners] = True
@@ -95,7 +103,10 @@ class Router:
         sets, sizes = sets[sizes <= _TABLE_WIDTH], sizes[sizes <= _TABLE_WIDTH]
         self._offsets[is_set] = 0
         self._offsets[sets] = 2 * width + run_starts(sizes)
-        self._branches = np.repeat(np.append([0, 1], nodes.otherwise[sets]).astype(np.int16), np.append([width, width], sizes))
+        self._branches = np.repeat(
+            np.append([0, 1], nodes.otherwise[sets]).astype(np.int16),
+            np.append([width, width], sizes),
+        )
         wide = self._searched[owners]
         self._branches[self._offsets[owners[~wide]] + codes[~wide]] = branches[~wide]
         keys = owners[wide] * width + codes[wide]
@@ -138,5 +149,7 @@ def find_leaves(tree: Tree, matrix: Matrix) -> Array:
     router, leaves = Router(tree, matrix.widths), np.zeros(matrix.size, np.intp)
     for start in range(0, matrix.size, 1 << 14):  # in blocks that stay in cache
         rows = np.arange(start, min(start + (1 << 14), matrix.size))
-        leaves[rows[0] : rows[-1] + 1] = router.walk(matrix, leaves[start : start + len(rows)], rows, len(tree.levels) - 2)
+        leaves[rows[0] : rows[-1] + 1] = router.walk(
+            matrix, leaves[start : start + len(rows)], rows, len(tree.levels) - 2
+        )
     return leaves
