@@ -56,8 +56,9 @@ def find(ordered: Array, values: Array) -> Array:
     return np.where(ordered.take(places) == values, places, -1)
 
 
-def softmax(scores: Array, axis: int = 1) -> Array:
-    shares: Array = scores - scores.max(axis=axis, keepdims=True)
+def softmax(scores: Array, axis: int = 1, tops: Array | None = None) -> Array:
+    """`tops` are the largest scores along the axis, if they are known already."""
+    shares: Array = scores - (scores.max(axis=axis, keepdims=True) if tops is None else tops)
     # Far below this, exp() gives denormal numbers, which are slow to compute with.
     np.exp(np.maximum(shares, -60, out=shares), out=shares)
     shares /= shares.sum(axis=axis, keepdims=True)

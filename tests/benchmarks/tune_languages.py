@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tellapart.arrays import softmax
 from tellapart.markov import confidence
+from tellapart.markov.reading import read_texts
 from tellapart.models.store import load_model
 from tellapart.text.spelling import written_words
 
@@ -40,8 +42,9 @@ LEFT_OUT = (
     "se",
     "wo",
 )
-# The share of unknown-language text that the confidence should expect.
-UNKNOWN_SHARE = 0.03
+# The share of unknown-language text that the confidence should expect: in sentences, and in
+# a word or two, where it could only lower every confidence alike.
+UNKNOWN_SHARES = (0.08, 0.02)
 LINES_PER_FILE = 300
 
 
@@ -70,7 +73,7 @@ def tuning_sets(files):
         lines = chooser.sample(lines, min(len(lines), 10 * LINES_PER_FILE))
         words = [word.lower() for word in written_words(lines)[1]]
         short = 1 if tag(path)[:2] in ("ja", "zh", "yu", "ko") else 5
-        pairs = {f"{a} {b}" for a, b in zip(words, words[1:]) if min(len(a), len(b)) >= short}
+        pairs = {f"{a} {b}" for a, b in pairwise(words) if min(len(a), len(b)) >= short}
         singles = {word for word in words if len(word) >= short}
         for name, texts in (
             ("sentences", lines),
@@ -86,13 +89,13 @@ def fit_temperature(scorer, rows):
     """The (temperature, power) of least log loss on the languages that the model has."""
     answers = {column.name: column.answer for column in scorer.columns}
     rows = [row for row in rows if row[0] in answers][::3]
-    evidence = scorer.read([text for _, _, text in rows])
+    evidence = read_texts(scorer, [text for _, _, text in rows])
     right = np.array([answers[language] for language, _, _ in rows])[:, None] == np.array(
         [column.answer or "" for column in scorer.columns]
     )
     losses = {}
     for heat in (0.9, 1.0, 1.1, 1.2, 1.35, 1.5):
-        for power in (0.1, 0.2, 0.3, 0.4, 0.5):
+        for power in (0.0, 0.1, 0.2, 0.3, 0.4):
             trial = replace(
                 scorer, recipe=replace(scorer.recipe, temperature=heat, temperature_power=power)
             )
@@ -103,10 +106,11 @@ def fit_temperature(scorer, rows):
 
 def fit_trust(scorer, rows):
     """Logistic weights for whether a closely read text is in one of the model's languages."""
-    evidence = scorer.read([text for _, _, text in rows])
+    evidence = read_texts(scorer, [text for _, _, text in rows])
     best = confidence.logits(evidence, scorer, None).argmax(axis=1)
     known = np.array([language not in LEFT_OUT for language, _, _ in rows])
-    weights = np.where(known, 1, UNKNOWN_SHARE * known.sum() / (~known).sum())
+    shares = np.where(evidence.words > 2, *UNKNOWN_SHARES)
+    weights = np.where(known, 1, shares * known.sum() / (~known).sum())
     used = evidence.closely_read > 0
     terms = confidence.trust_terms(evidence, best, scorer)
     fit = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)

@@ -1,11 +1,12 @@
 """Adding a model's answers to records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import orjson
 
+from tellapart.answers.plain import parse_plain
 from tellapart.arrays import Array
 from tellapart.errors import TellapartError, listed, quoted
 from tellapart.models.model import Model
@@ -67,7 +68,8 @@ class Answerer:
         return mask
 
     def answer_chunk(self, chunk: Chunk, skip_bad: bool) -> tuple[bytes, list[Fault]]:
-        batch = parse_chunk(chunk, skip_bad)
+        text_only = self._model.kind == "markov" and self._options.text_field == "text"
+        batch = (parse_plain(chunk) if text_only else None) or parse_chunk(chunk, skip_bad)
         return self.answer(batch), batch.faults
 
     def answer(self, batch: Batch) -> bytes:
@@ -75,14 +77,14 @@ class Answerer:
         fields = set().union(*batch.records)
         if not fields.isdisjoint(ANSWER_FIELDS) or not all(batch.records):
             batch.reject(
-                refusals(zip(batch.lines, batch.records), lambda pair: exact_record(*pair))
+                refusals(zip(batch.lines(), batch.records), lambda pair: exact_record(*pair))
             )
             parts = self.members(batch, fields)
             return interleave(
-                [list(map(_without_answers, batch.lines, batch.records)), *parts], len(batch)
+                [list(map(_without_answers, batch.lines(), batch.records)), *parts], len(batch)
             )
         parts = self.members(batch, fields)
-        return interleave([[line.rstrip()[:-1] for line in batch.lines], b",", *parts], len(batch))
+        return _spliced(batch, parts)
 
     def members(self, batch: Batch, fields: set[str]) -> Parts:
         """The answers as the end of each record's JSON. Bad and unwanted rows leave the batch."""
@@ -92,22 +94,24 @@ class Answerer:
         inputs = self._model.read(batch, options.text_field)
         if not len(batch):
             return []
-        probabilities = self._model.judge(inputs, self._allowed)
-        rows, best = np.arange(len(batch)), probabilities.argmax(axis=1)
-        confidence = _rounded(probabilities[rows, best])
+        verdict = self._model.judge(inputs, self._allowed)
+        best, confidence = verdict.best, _rounded(verdict.confidence)
         judged = confidence > 0
         answers = np.where(judged & (confidence >= options.min_confidence), best, -1)
         parts: Parts = [b'"prediction":', self._json_labels.take(answers).tolist()]
         parts += [b',"confidence":', _json_numbers(confidence * (answers >= 0))]
         if "label" in fields:
-            parts.append(self._label_probabilities(batch, probabilities, judged))
+            parts.append(self._label_probabilities(batch, verdict.probabilities, judged))
         if self._named is not None:
-            parts += [b',"probability":', _json_numbers(_rounded(probabilities[:, self._named]))]
+            parts += [
+                b',"probability":',
+                _json_numbers(_rounded(verdict.probabilities[:, self._named])),
+            ]
         if options.top:
-            parts += [b',"candidates":[', self._candidates(probabilities, judged), b"]"]
+            parts += [b',"candidates":[', self._candidates(verdict.probabilities, judged), b"]"]
         if options.explain:
             reasons = self._model.explain(
-                inputs, best, self._ranked(probabilities, 2)[:, -1], self._allowed
+                inputs, best, self._ranked(verdict.probabilities, 2)[:, -1], self._allowed
             )
             parts += [
                 b',"explanation":',
@@ -187,6 +191,24 @@ def _json_numbers(numbers: Array) -> list[bytes]:
     return orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY)[
         1:-1
     ].split(b",")
+
+
+def _spliced(batch: Batch, parts: Parts) -> bytes:
+    """The batch's lines, each with the parts in place of its closing brace."""
+    columns = [part for part in parts if not isinstance(part, bytes)]
+    ending = b"".join(part if isinstance(part, bytes) else b"%b" for part in parts)
+    lines = bytearray(batch.data.replace(b"%", b"%%"))
+    view = np.frombuffer(lines, np.uint8)
+    braces = np.flatnonzero(view == ord("\n")) - 1
+    if (view[braces] != ord("}")).any():
+        trimmed = b"".join([line.rstrip() + b"\n" for line in batch.lines()])
+        return _spliced(replace(batch, data=trimmed), parts)
+    view[braces] = ord(",")
+    template = bytes(lines).replace(b"\n", ending)
+    cells = [b""] * (len(batch) * len(columns))
+    for place, column in enumerate(columns):
+        cells[place :: len(columns)] = column
+    return template % tuple(cells)
 
 
 def _without_answers(line: bytes, record: dict[str, object]) -> bytes:

@@ -25,7 +25,7 @@ def answer_out_of_fold(
     lines: list[bytes] = []
     for batch in batches:
         reader.add(batch)
-        lines += batch.lines
+        lines += batch.lines()
     examples = reader.finish(reporter, trainer.least_labels)
     folds = _deal(examples, count, trainer)
     # Rows that no model trains on can be answered by any.
@@ -40,11 +40,12 @@ def answer_out_of_fold(
         for start in range(0, len(own), _ROWS_AT_ONCE):
             rows = own[start : start + _ROWS_AT_ONCE]
             held = [lines[row] for row in rows]
+            data = b"\n".join([*held, b""])
             batch = Batch(
                 "the input",
                 [row + 1 for row in rows],
                 list(map(orjson.loads, held)),
-                held,
+                data,
                 bad_lines.skip,
             )
             answered = answerer.answer(batch).split(b"\n")

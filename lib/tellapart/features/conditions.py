@@ -38,7 +38,7 @@ class _Texts:
         for block in cut_into_blocks(self.cased):
             words = Tokeniser().split(block.texts)
             hashes.append(words.hashes)
-            owners.append(block.owners[words.owners()])
+            owners.append(block.owners[words.owners])
         return np.concatenate(hashes), np.concatenate(owners)
 
     def holding(self, owners: Array | list[int]) -> Array:

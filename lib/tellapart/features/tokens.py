@@ -98,7 +98,7 @@ def _text_hashes(texts: Sequence[str], letters: bool) -> Iterator[tuple[Array, A
     """Hashes of tokens, and for each use of one its place among them and its row."""
     for block in cut_into_blocks(texts):
         words = _TOKENISER.split(block.texts)
-        rows = block.owners[words.owners()]
+        rows = block.owners[words.owners]
         pairs = _pair_hashes(np.append(words.hashes, np.uint64(0))[_previous(words)], words.hashes)
         yield pairs, np.arange(len(rows)), rows
         hashes, first, ranks = distinct(words.hashes)

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 
 from tellapart.errors import TellapartError
 from tellapart.formats import lines
-from tellapart.formats.options import FeaturizeOptions
+from tellapart.formats.objects import read_objects
+from tellapart.formats.options import FeaturizeOptions, Format
 from tellapart.formats.rows import Rows
+from tellapart.formats.tables import read_table
 from tellapart.records.faults import BadLines
-from tellapart.records.source import STDIN, list_files, read_chunks, source_name, split_name
+from tellapart.records.source import STDIN, Chunk, list_files, read_chunks, source_name, split_name
 
 
 def featurize(
@@ -27,8 +30,13 @@ def featurize(
         from tellapart.features.conditions import load_conditions  # NumPy takes long to load
 
         conditions = load_conditions(options.features)
+    is_plain = not with_place and replace(options, format=None, encoding=None) == FeaturizeOptions()
     for path in files:
-        for rows in _read(path, options, bad_lines.skip):
+        format, chunks = options.format_of(path), read_chunks(path, options.encoding)
+        if is_plain and format == "lines":
+            yield from _plain_lines(chunks, bad_lines)
+            continue
+        for rows in _read(chunks, source_name(path), format, options, bad_lines.skip):
             if options.label_from:
                 rows.labels = [_label_from(path, options.label_from)] * len(rows)
             _select(rows, options)
@@ -39,16 +47,22 @@ def featurize(
     bad_lines.finish()
 
 
-def _read(path: str, options: FeaturizeOptions, skip_bad: bool) -> Iterator[Rows]:
-    format = options.format_of(path)
-    chunks = read_chunks(path, options.encoding)
-    if format == "jsonl":
-        from tellapart.formats.objects import read_objects
+def _plain_lines(chunks: Iterator[Chunk], bad_lines: BadLines) -> Iterator[bytes]:
+    for chunk in chunks:
+        if records := lines.plain_records(chunk):
+            yield records
+        else:
+            rows = lines.read_lines(chunk, bad_lines.skip)
+            yield rows.encode(with_place=False)
+            bad_lines.settle(rows.faults)
 
+
+def _read(
+    chunks: Iterator[Chunk], source: str, format: Format, options: FeaturizeOptions, skip_bad: bool
+) -> Iterator[Rows]:
+    if format == "jsonl":
         return read_objects(chunks, options, skip_bad)
     if format in ("csv", "tsv"):
-        from tellapart.formats.tables import read_table
-
         return read_table(chunks, "," if format == "csv" else "\t", options, skip_bad)
     batches: Iterator[Rows] = (lines.read_lines(chunk, skip_bad) for chunk in chunks)
     if format == "counts":
@@ -56,7 +70,7 @@ def _read(path: str, options: FeaturizeOptions, skip_bad: bool) -> Iterator[Rows
     if options.labelled:
         batches = (lines.split_labels(rows, skip_bad) for rows in batches)
     if options.unit in ("paragraph", "file"):
-        return lines.join_lines(batches, source_name(path), options.unit == "file")
+        return lines.join_lines(batches, source, options.unit == "file")
     return map(lines.split_words, batches) if options.unit == "word" else batches
 
 

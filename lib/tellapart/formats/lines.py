@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import orjson
+
 from tellapart.errors import BadValueError, TellapartError, at_line, quoted
 from tellapart.formats.rows import Rows
 from tellapart.limits import MAX_LINE_BYTES
@@ -11,7 +13,29 @@ from tellapart.records.numbers import is_json_number
 from tellapart.records.source import UNDECODABLE, UNDECODABLE_CAUSE, Chunk
 
 _LABELLED = re.compile(r"__label__(\S+)(?:[ \t]|$)(.*)|([^|\t]*)[|\t](.*)|\s*", re.DOTALL)
+_TEXT_START = b'{"text":"'
+_ESCAPES = {
+    **{
+        char.encode(): orjson.dumps(char)[1:-1]
+        for char in ["\\", '"', *map(chr, range(32))]
+        if char != "\n"
+    },
+    b"\n": b'"}\n' + _TEXT_START,
+}
 _COUNTS = re.compile(r"(?:[^\t\n]*\t[1-9][0-9]{0,17}\n)*+")
+
+
+def plain_records(chunk: Chunk) -> bytes | None:
+    """The records of lines that are only text, made in a third of the time by escaping the bytes
+    in place. None if some are not UTF-8."""
+    data = chunk.data
+    if not data.isascii() and UNDECODABLE in chunk.text():
+        return None
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+    for special, escaped in _ESCAPES.items():
+        data = data.replace(special, escaped)
+    return b"".join([_TEXT_START, memoryview(data)[: -len(_TEXT_START)]])
 
 
 def read_lines(chunk: Chunk, skip_bad: bool) -> Rows:

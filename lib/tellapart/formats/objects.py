@@ -35,10 +35,12 @@ def read_objects(
         batch = parse_chunk(chunk, skip_bad)
         start = start or (batch.records and (batch.source, batch.numbers[0]))
         try:
-            read = list(map(reader.read, batch.lines, batch.records))
+            read = list(map(reader.read, batch.lines(), batch.records))
         except BadValueError:
-            batch.reject(refusals(zip(batch.lines, batch.records), lambda pair: reader.read(*pair)))
-            read = list(map(reader.read, batch.lines, batch.records))
+            batch.reject(
+                refusals(zip(batch.lines(), batch.records), lambda pair: reader.read(*pair))
+            )
+            read = list(map(reader.read, batch.lines(), batch.records))
         yield from _uniform_runs(Rows(batch.source, batch.numbers), read, reader.text_column)
         yield Rows(batch.source, [], faults=batch.faults)
     if start:

@@ -20,8 +20,9 @@ from tellapart.text.spelling import EDGE, Spellings
 # Of a size limit, the share for the chains if there is a lexicon too.
 _CHAIN_ROOM = 0.36
 _BYTES_PER_GRAM = 5.0
-# A label that shares its script with no other needs only this share of a chain.
-_LONE_SCRIPT_ROOM = 0.2
+# A label that shares its script with no other needs only this share of a chain, and of the
+# known words that vouch for other labels.
+_LONE_SCRIPT_ROOM, _LONE_SCRIPT_COVERAGE = 0.2, 0.3
 _SAMPLE_WORDS = 2000
 
 
@@ -61,8 +62,9 @@ def build_scorer(
         )
         lexicon = words.table(len(all_columns), room and room - chains.table.nbytes)
     scorer = Scorer(recipe, all_columns, [*old_layers, Layer(chains, lexicon)])
+    alone = _alone_in_script(vocabularies) & (base is None)
     measured = [
-        _with_usual(column, len(old_columns) + place, vocabularies[place], scorer)
+        _with_usual(column, len(old_columns) + place, vocabularies[place], scorer, alone[place])
         for place, column in enumerate(columns)
     ]
     return Scorer(recipe, [*old_columns, *measured], scorer.layers)
@@ -100,16 +102,22 @@ def _chain_words(words: Vocabulary, recipe: Recipe) -> tuple[Spellings, Array]:
     return words.spellings, (words.counts / np.quantile(words.counts, 0.2)) ** recipe.count_power
 
 
-def _room_shares(vocabularies: Sequence[Vocabulary]) -> Array:
+def _alone_in_script(vocabularies: Sequence[Vocabulary]) -> Array:
     scripts = [max(shares, key=shares.__getitem__) for shares in map(script_shares, vocabularies)]
     users = Counter(scripts)
+    return np.array([users[script] == 1 for script in scripts])
+
+
+def _room_shares(vocabularies: Sequence[Vocabulary]) -> Array:
     needs = np.sqrt([len(words) for words in vocabularies])
-    needs *= [1 if users[script] > 1 else _LONE_SCRIPT_ROOM for script in scripts]
+    needs *= np.where(_alone_in_script(vocabularies), _LONE_SCRIPT_ROOM, 1)
     shares: Array = needs / needs.sum()
     return shares
 
 
-def _with_usual(column: Column, place: int, words: Vocabulary, scorer: Scorer) -> Column:
+def _with_usual(
+    column: Column, place: int, words: Vocabulary, scorer: Scorer, alone: bool
+) -> Column:
     """Measure a column on its own words, drawn at even steps through their frequencies."""
     if not scorer.recipe.lexicon:
         return column
@@ -119,6 +127,7 @@ def _with_usual(column: Column, place: int, words: Vocabulary, scorer: Scorer) -
     gain = scorer.known_totals(rows, np.zeros(_SAMPLE_WORDS, np.intp), 1)[0, place] * scorer.step
     # New text has words that the training text lacks, the more so the smaller that was.
     seen = min(words.counts.sum(), 1) * min(1, (len(words) / 50_000) ** 0.12)
+    seen *= _LONE_SCRIPT_COVERAGE if alone else 1
     listed = words.spellings.take(np.linspace(0, len(words) - 1, min(len(words), 500)).astype(int))
     cost = -scorer.chain_scores(listed)[:, place].sum() / (listed.sizes - 1).sum()
     return replace(

@@ -3,11 +3,14 @@
 import numpy as np
 
 from tellapart.arrays import Array
+from tellapart.markov.reading import Evidence
 from tellapart.markov.recipe import Recipe
-from tellapart.markov.scorer import Evidence, Scorer
+from tellapart.markov.scorer import Scorer
 
 # Past this many words, what a text lacks comes from its topic, and more words add no certainty.
 _WORDS_THAT_ADD_CERTAINTY = 25
+# Columns this many nats behind are left out of a confidence, which changes it by under 1 in 10,000.
+_NEGLIGIBLE = 14
 _LEAST_LETTERS_TO_REFUSE = 12
 
 
@@ -17,14 +20,46 @@ def temperatures(words: Array, recipe: Recipe) -> Array:
     return heat
 
 
+def priors(scorer: Scorer, barred: Array | None) -> Array:
+    """A recipe's priors are guesses about the world, which a user who names labels knows better."""
+    if barred is None or not scorer.recipe.priors:
+        return scorer.priors
+    return np.where([column.answer is None for column in scorer.columns], scorer.priors, 0)
+
+
 def logits(evidence: Evidence, scorer: Scorer, barred: Array | None) -> Array:
     scores: Array = (
         evidence.scores * (scorer.step / temperatures(evidence.words, scorer.recipe))[:, None]
     )
-    scores += scorer.priors
+    scores += priors(scorer, barred)
     if barred is not None:
         scores[:, barred] = -np.inf
     return scores
+
+
+def clear_winners(evidence: Evidence, scorer: Scorer, barred: Array | None) -> tuple[Array, Array]:
+    """Each text's best column, and its probability if a skim settled it and no other has a share
+    of it worth adding up; otherwise 0. Few columns come near the best, so this takes only those."""
+    scores, own_priors = evidence.scores, priors(scorer, barred)
+    if barred is not None:
+        scores = scores.copy()
+        scores[:, barred] = -np.inf
+    scales = scorer.step / temperatures(evidence.words, scorer.recipe)
+    best = scores.argmax(axis=1)
+    tops = scores.reshape(-1).take(np.arange(len(best)) * scores.shape[1] + best)
+    floors = tops - (_NEGLIGIBLE + own_priors.max() - own_priors.take(best)) / scales
+    floors = np.where(evidence.closely_read > 0, np.inf, np.maximum(floors, 0))
+    cells = np.flatnonzero(scores > floors[:, None])
+    texts = cells // scores.shape[1]
+    likelihoods = np.exp((scores.reshape(-1).take(cells) - tops.take(texts)) * scales.take(texts))
+    # Every column is first counted as having a score of 0, and the near ones are then raised.
+    at_zero, shares = np.exp(-np.clip(tops * scales, 0, 60)), np.exp(own_priors, dtype=float)
+    if barred is not None:
+        shares[barred] = 0
+    raised = (likelihoods - at_zero.take(texts)) * shares.take(cells - texts * scores.shape[1])
+    chances = shares.take(best) / (np.bincount(texts, raised, len(best)) + at_zero * shares.sum())
+    clear = (floors < tops) & (chances > np.where(scorer.shares_answer.take(best), 0.99999, 0.5))
+    return best, np.where(clear, np.minimum(chances, 1), 0)
 
 
 def trust_terms(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
@@ -42,23 +77,27 @@ def trust_terms(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
         / (evidence.letters + 2 * words)
     )
     size = np.sqrt(np.minimum(words, _WORDS_THAT_ADD_CERTAINTY))
-    terms = [np.ones(len(best)), 1 / size, size, size * coverage, size * agreement, size * excess]
-    return np.stack(terms, axis=1)
+    signs = [np.ones(len(best)), coverage, agreement, excess, known / (words * scorer.recipe.cap)]
+    return np.stack([signs[0], 1 / size, agreement, *(size * sign for sign in signs)], axis=1)
 
 
 def surprise(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
     """How much more a letter of the unknown words costs than is usual for the column, in nats."""
-    usual = np.array([column.entropy for column in scorer.columns])[best]
+    usual = scorer.entropies[best]
     excess: Array = (evidence.cost - usual * evidence.letters) / np.maximum(evidence.letters, 1)
     return excess
 
 
 def trust(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
     """The probability that each text is in one of the model's labels at all."""
-    if not scorer.recipe.trust:
-        return np.ones(len(best), np.float32)
-    odds = (trust_terms(evidence, best, scorer) * scorer.recipe.trust).sum(axis=1)
-    return np.where(evidence.closely_read > 0, 1 / (1 + np.exp(-np.clip(odds, -30, 30))), 1)
+    trusts = np.ones(len(best), np.float32)
+    texts = np.flatnonzero(evidence.closely_read) if scorer.recipe.trust else []
+    if len(texts):
+        odds = (trust_terms(evidence.take(texts), best[texts], scorer) * scorer.recipe.trust).sum(
+            axis=1
+        )
+        trusts[texts] = 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+    return trusts
 
 
 def is_nothing(evidence: Evidence, best: Array, scorer: Scorer) -> Array:

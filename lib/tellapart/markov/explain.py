@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from tellapart.arrays import Array
+from tellapart.markov.confidence import priors
+from tellapart.markov.reading import find_names, read_block
 from tellapart.markov.scorer import Scorer
 from tellapart.text.pieces import cut_into_blocks
 from tellapart.text.spelling import Spellings, as_string
@@ -26,67 +28,85 @@ def weigh_reasons(
 ) -> Iterator[tuple[list[dict[str, Any]], float]]:
     """For each text, its weightiest reasons and the weight of all else: priors and other words."""
     weights: list[defaultdict[tuple[str, str], float]] = [defaultdict(float) for _ in texts]
-    rests = (scorer.priors[ours] - scorer.priors[theirs]).astype(float)
-    for block in cut_into_blocks(texts):
-        words = scorer.recipe.tokeniser.split(block.texts)
-        owners = block.owners[words.owners()]
-        leads = _word_leads(scorer, words, ours[owners], theirs[owners], barred) / heats[owners]
-        alone = np.repeat(words.counts == 1, words.counts) & (not scorer.recipe.lexicon)
+    starts = priors(scorer, barred).astype(float)
+    rests = starts[ours] - starts[theirs]
+    for words, owners, skimmed, spelt in _as_read(scorer, texts, barred):
+        leads = (
+            _word_leads(scorer, words, ours[owners], theirs[owners], barred, skimmed, spelt)
+            / heats[owners]
+        )
+        alone = (words.counts == 1)[words.owners] & (not scorer.recipe.lexicon)
         chosen = np.flatnonzero(~alone & (leads != 0))
         strings = Spellings.of_words(words, chosen).strings()
         for owner, word, lead in zip(owners[chosen].tolist(), strings, leads[chosen].tolist()):
             weights[owner]["word", word] += lead
-        for word in np.flatnonzero(alone).tolist():
-            owner = owners[word]
-            spelling = Spellings.of_words(words, np.array([word]))
-            groups, rest = _group_leads(scorer, spelling, ours[owner], theirs[owner])
-            rests[owner] += rest / heats[owner]
-            for group, lead in groups:
-                weights[owner]["letters", group] += lead / float(heats[owner])
+        singles = np.flatnonzero(alone)
+        for start in range(0, len(singles), _AT_ONCE // 16):
+            own = owners[chosen := singles[start : start + _AT_ONCE // 16]]
+            groups, lengths = _group_leads(
+                scorer, Spellings.of_words(words, chosen), ours[own], theirs[own]
+            )
+            np.add.at(rests, own, lengths / heats[own])
+            scales = list(zip(own.tolist(), heats[own].tolist()))
+            for place, group, lead in groups:
+                weights[scales[place][0]]["letters", group] += lead / scales[place][1]
     for reasons, rest in zip(weights, rests.tolist()):
         ranked = sorted(reasons.items(), key=lambda reason: -abs(reason[1]))
         shown = [{kind: string, "weight": weight} for (kind, string), weight in ranked[:_SHOWN]]
         yield shown, rest + sum(weight for _, weight in ranked[_SHOWN:])
 
 
+def _as_read(
+    scorer: Scorer, texts: Sequence[str], barred: Array | None
+) -> Iterator[tuple[Words, Array, bool, Array]]:
+    """Words as the scoring saw them, the text of each, whether they were only skimmed, and
+    whether each was spelt out if unknown."""
+    tokeniser = scorer.recipe.tokeniser
+    for block in cut_into_blocks(texts):
+        evidence = read_block(scorer, block.texts, barred)
+        settled, spelt = evidence.closely_read == 0, evidence.letters > 0
+        for skimmed, split in ((True, tokeniser.skim), (False, tokeniser.split)):
+            pieces = np.flatnonzero(settled == skimmed)
+            words = split([block.texts[piece] for piece in pieces.tolist()])
+            yield words, block.owners[pieces][words.owners], skimmed, spelt[pieces][words.owners]
+
+
 def _word_leads(
-    scorer: Scorer, words: Words, ours: Array, theirs: Array, barred: Array | None
+    scorer: Scorer,
+    words: Words,
+    ours: Array,
+    theirs: Array,
+    barred: Array | None,
+    skimmed: bool,
+    spelt: Array,
 ) -> Array:
-    """Each word's part in its text's score, in nats: 0 if the text was settled without it."""
-    owners = words.owners()
-    closely = (scorer.read_words(words, barred).closely_read > 0)[owners]
-    names = scorer.names(words, owners)
-    shares = (
-        np.ones(len(owners))
-        if names is None
-        else np.where(names, scorer.recipe.name_weight * closely, 1)
-    )
-    leads = np.zeros(len(owners))
-    wanted = np.flatnonzero(shares)
-    for start in range(0, len(wanted), _AT_ONCE):
-        chosen = wanted[start : start + _AT_ONCE]
-        gains = scorer.word_gains(words, chosen, barred, closely[chosen])
-        rows = np.arange(len(chosen))
-        leads[chosen] = gains[rows, ours[chosen]] - gains[rows, theirs[chosen]]
-    scaled: Array = leads * shares * scorer.step
-    return scaled
+    """Each word's part in its text's score, in nats."""
+    leads = np.zeros(len(ours))
+    for start in range(0, len(ours), _AT_ONCE):
+        chosen = np.arange(start, min(start + _AT_ONCE, len(ours)))
+        gains = scorer.word_gains(words, chosen, barred, skimmed, spelt[chosen])
+        leads[chosen] = gains[chosen - start, ours[chosen]] - gains[chosen - start, theirs[chosen]]
+    leads[find_names(words, scorer.recipe)[0]] *= 0 if skimmed else scorer.recipe.name_weight
+    return leads * scorer.step
 
 
 def _group_leads(
-    scorer: Scorer, word: Spellings, ours: int, theirs: int
-) -> tuple[list[tuple[str, float]], float]:
-    """What each n-gram of a word adds, and what its length alone adds."""
+    scorer: Scorer, words: Spellings, ours: Array, theirs: Array
+) -> tuple[list[tuple[int, str, float]], Array]:
+    """What each n-gram adds, with its word's place, and what each word's length alone adds."""
     parts = []
     for chains in (layer.chains for layer in scorer.layers):
-        rows = chains.gram_rows(word)
+        rows = chains.gram_rows(words)
         parts.append(
             chains.table.total(rows.ravel(), np.arange(rows.size), rows.size) * chains.step
         )
-    weights, bases = np.hstack(parts), np.hstack([layer.chains.bases for layer in scorer.layers])
-    leads = (weights[:, ours] - weights[:, theirs]).reshape(len(word.letters), -1)
-    letters = as_string(word.letters).replace(" ", "_")
+    weights = np.hstack(parts).reshape(len(words.letters), -1, len(scorer.columns))
+    ends, owners = np.arange(len(weights)), np.repeat(np.arange(len(words)), words.sizes)
+    leads = weights[ends, :, ours[owners]] - weights[ends, :, theirs[owners]]
+    letters, (ends, lengths) = as_string(words.letters).replace(" ", "_"), np.nonzero(leads)
     groups = [
-        (letters[end - shorter : end + 1], float(leads[end, shorter]))
-        for end, shorter in np.argwhere(leads).tolist()
+        letters[start : end + 1] for start, end in zip((ends - lengths).tolist(), ends.tolist())
     ]
-    return groups, float(bases[ours] - bases[theirs]) * (len(letters) - 1)
+    bases = np.hstack([layer.chains.bases for layer in scorer.layers]).astype(float)
+    found = zip(owners[ends].tolist(), groups, leads[ends, lengths].tolist())
+    return list(found), (bases[ours] - bases[theirs]) * (words.sizes - 1)

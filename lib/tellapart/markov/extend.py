@@ -6,6 +6,7 @@ import numpy as np
 
 from tellapart.features.examples import Examples
 from tellapart.markov.build import build_scorer
+from tellapart.markov.reading import read_texts
 from tellapart.markov.scorer import Scorer
 from tellapart.markov.train import Counted, count_columns, require_words
 from tellapart.records.fields import label_key
@@ -51,7 +52,7 @@ def extend(
 
 def _nearest(base: Scorer, sample: Examples, answer: str | None) -> int:
     """The old column that fits these texts best, among those of this answer if there is one."""
-    totals = base.read(sample.texts or []).scores.sum(axis=0)
+    totals = read_texts(base, sample.texts or []).scores.sum(axis=0)
     fitting = [
         column.answer == answer if answer else column.answer is not None for column in base.columns
     ]

@@ -32,6 +32,10 @@ class KeyIndex:
         found *= found < 1 << self.row_bits
         return found.astype(np.intp)
 
+    def top_row(self) -> int:
+        parts = np.array_split(self.slots, len(self.slots) // 65536 + 1)  # each stays in cache
+        return max(int((part & (1 << self.row_bits) - 1).max()) for part in parts)
+
     def _checks(self, keys: Array) -> Array:
         checks: Array = (keys >> _HALF).astype(self.slots.dtype)
         checks <<= self.row_bits

@@ -22,9 +22,11 @@ _WORDS_AT_ONCE = 4096
 _COMMON = 3e-5
 _VERY_COMMON = 3e-4
 # And rarer words keep this many labels, with coarser gains so that more of them share a row.
-_LABELS_IF_COMMON, _LABELS_IF_RARE = 10, 5
+_LABELS_IF_COMMON, _LABELS_IF_RARE = 8, 4
+_BRIEF = 4
 _RARE_STEP = 4
-_BYTES_PER_WORD, _BYTES_PER_LABEL = 5.0, 2.3
+# About what a word takes, and its row by its number of labels. Short rows are mostly shared.
+_BYTES_PER_WORD, _BYTES_PER_ROW = 5.0, (0, 0, 3, 8, 9, 20)
 
 
 def word_caps(spellings: Spellings, recipe: Recipe) -> Array:
@@ -55,16 +57,25 @@ class Candidates:
 
     def table(self, width: int, room: float | None) -> ScoreTable:
         """The table of the words that are worth most per byte and fit in `room` bytes."""
-        costs = _BYTES_PER_WORD + _BYTES_PER_LABEL * self.lengths * (self.lengths > 1)
+        costs = (
+            _BYTES_PER_WORD
+            + np.array(_BYTES_PER_ROW)[np.minimum(self.lengths, len(_BYTES_PER_ROW) - 1)]
+        )
         ranked = np.argsort(-self.worth / costs, kind="stable")
-        spent, budget = np.cumsum(costs[ranked]), np.inf if room is None else room * 1.3
+        spent, budget = np.cumsum(costs[ranked]), np.inf if room is None else room
         while True:
             chosen = ranked[: np.searchsorted(spent, budget)]
             lengths = self.lengths[chosen]
             cells = run_indices(run_starts(self.lengths)[chosen], lengths)
             keys, levels = (np.repeat(part[chosen], lengths) for part in (self.hashes, self.levels))
             table = ScoreTable.build(
-                keys, self.columns[cells], self.gains[cells], width, room is not None, levels
+                keys,
+                self.columns[cells],
+                self.gains[cells],
+                width,
+                room is not None,
+                levels,
+                _BRIEF,
             )
             if room is None or table.nbytes <= room or not len(chosen):
                 return table

@@ -60,7 +60,7 @@ class Recipe:
         return Tokeniser(self.symbols, self.clean)
 
 
-TRUST_TERMS = 6
+TRUST_TERMS = 8
 _ITEMS = {"sources": float, "priors": float, "trust": float}
 _CHOICES = {"first_letter": ("any", "leading"), "smoothing": ("add-one", "interpolated")}
 _RANGES = {

@@ -1,6 +1,5 @@
-"""Scoring texts: known words by the lexicon, and the rest by the chains where that can matter."""
+"""Scoring words: the known ones by the lexicon, and the others by the chains."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,15 +8,11 @@ from tellapart.arrays import Array, distinct
 from tellapart.markov.chains import Chains
 from tellapart.markov.lexicon import GAIN_STEP, LEVEL_STEP, as_gains, word_caps
 from tellapart.markov.recipe import Recipe
-from tellapart.markov.table import ScoreTable, add_rows
-from tellapart.text.alphabet import CAPITAL
-from tellapart.text.pieces import cut_into_blocks
+from tellapart.markov.table import ScoreTable
 from tellapart.text.spelling import Spellings
 from tellapart.text.words import Words
 
-_WORDS_AT_ONCE = 1024
-# Below this share of the known words that its best label usually has, a text is read in full.
-_LEAST_COVERAGE = 0.6
+_WORDS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -45,134 +40,39 @@ class Layer:
 
 
 @dataclass
-class Evidence:
-    """What some texts say. Each array has a row per text, and pieces of a text add up."""
+class Unknown:
+    """What the chains say of some words, each distinct word once."""
 
-    scores: Array  # float32 [texts, columns], in units of Scorer.step
-    words: Array  # how many words count, with names at their weight
-    # The rest is 0 for a text that its known words settled.
-    closely_read: Array  # like `words`
-    known: Array  # the best column's gain from the lexicon, in nats
-    letters: Array  # in unknown words
-    cost: Array  # of those letters to the chain that fits each word best, in nats
-    strange: Array  # words of letters that no chain has seen
-
-    @classmethod
-    def empty(cls, count: int, width: int) -> "Evidence":
-        return cls(np.zeros((count, width), np.float32), *np.zeros((6, count), np.float32))
+    gains: Array  # [distinct words, columns], in units of Scorer.step
+    # For each word as given: its place in `gains`, its letters, and their cost in nats to the
+    # chain that fits it best. A word of letters that no chain has seen has neither.
+    places: Array
+    letters: Array
+    costs: Array
 
 
 @dataclass
 class Scorer:
+    """`barred`, where a method takes it, lists the columns that are out of the running."""
+
     recipe: Recipe
     columns: list[Column]
     layers: list[Layer]
     priors: Array = field(init=False)
     coverages: Array = field(init=False)
+    entropies: Array = field(init=False)
+    shares_answer: Array = field(init=False)
 
     def __post_init__(self) -> None:
-        self.priors = np.array([column.prior for column in self.columns], np.float32)
-        self.coverages = np.array([column.coverage for column in self.columns], np.float32)
+        numbers = [(column.prior, column.coverage, column.entropy) for column in self.columns]
+        self.priors, self.coverages, self.entropies = np.array(numbers, np.float32).T.copy()
+        answers = [column.answer for column in self.columns]
+        self.shares_answer = np.array([answers.count(answer) > 1 for answer in answers])
 
     @property
     def step(self) -> float:
         """Nats per unit of a score."""
         return GAIN_STEP if self.recipe.lexicon else 1.0
-
-    def read(self, texts: Sequence[str], barred: Array | None = None) -> Evidence:
-        """The evidence in each text. `barred` lists the columns that are out of the running."""
-        whole = None
-        for block in cut_into_blocks(texts):
-            part = self.read_words(self.recipe.tokeniser.split(block.texts), barred)
-            if block.texts is texts:
-                return part
-            whole = whole or Evidence.empty(len(texts), len(self.columns))
-            owners, count = block.owners - block.owners[0], block.owners[-1] - block.owners[0] + 1
-            for name, values in vars(part).items():
-                rows = values.reshape(len(owners), -1)
-                if count < len(owners):
-                    rows = add_rows(rows, np.arange(len(owners)), owners, count)
-                getattr(whole, name).reshape(len(texts), -1)[block.owners[0] :][:count] += rows
-        return whole or Evidence.empty(0, len(self.columns))
-
-    def read_words(self, words: Words, barred: Array | None) -> Evidence:
-        count, owners = len(words.bounds) - 1, words.owners()
-        names, rows = self.names(words, owners), self.look_up(words.hashes)
-        plain_rows = rows if names is None else [layer * ~names for layer in rows]
-        scores = self.known_totals(plain_rows, owners, count)
-        weight = words.counts.astype(np.float32)
-        plain = weight if names is None else weight - np.bincount(owners[names], minlength=count)
-        weight += (weight - plain) * (self.recipe.name_weight - 1)
-        evidence = Evidence(scores, weight, *np.zeros((5, count), np.float32))
-        open_texts = np.ones(count, bool)
-        if self.recipe.lexicon:
-            unread = np.bincount(owners[sum(plain_rows[1:], plain_rows[0]) == 0], minlength=count)
-            best, top, lead = _leaders(scores, barred)
-            open_texts = (
-                lead * GAIN_STEP < self.recipe.margin + self.recipe.margin_per_word * unread
-            )
-            open_texts |= top * GAIN_STEP < _LEAST_COVERAGE * self.coverages[best] * plain
-        texts = np.flatnonzero(open_texts)
-        if len(texts):
-            chosen = np.flatnonzero(open_texts[owners])
-            places = (np.cumsum(open_texts) - 1)[owners[chosen]]
-            self._read_closely(evidence, texts, words, chosen, places, rows, names, barred)
-        return evidence
-
-    def _read_closely(
-        self,
-        evidence: Evidence,
-        texts: Array,
-        words: Words,
-        chosen: Array,
-        owners: Array,
-        rows: list[Array],
-        names: Array | None,
-        barred: Array | None,
-    ) -> None:
-        """Add the names and the unknown words of these texts, whose words are `chosen`."""
-        count, rows = len(texts), [layer[chosen] for layer in rows]
-        is_name = np.zeros(len(chosen), bool) if names is None else names[chosen]
-        weight = np.float32(self.recipe.name_weight)
-        known = evidence.scores[texts]
-        if is_name.any():
-            known += weight * self.known_totals([layer * is_name for layer in rows], owners, count)
-        unknown = np.flatnonzero(self._unknown(rows, len(chosen), barred))
-        owners, is_name = owners[unknown], is_name[unknown]
-        gains, ranks, letters, costs = self._chain_gains(words, chosen[unknown], barred)
-        scores = known + add_rows(gains, ranks[~is_name], owners[~is_name], count)
-        if is_name.any():
-            scores += weight * add_rows(gains, ranks[is_name], owners[is_name], count)
-        evidence.scores[texts] = scores
-        evidence.closely_read[texts] = evidence.words[texts]
-        if self.recipe.trust or self.recipe.max_surprise:
-            evidence.known[texts] = known[np.arange(count), _leaders(scores, barred)[0]] * self.step
-            shares = np.where(is_name, weight, 1)
-            evidence.letters[texts] = np.bincount(owners, letters[ranks] * shares, count)
-            evidence.cost[texts] = np.bincount(owners, costs[ranks] * shares, count)
-            evidence.strange[texts] = np.bincount(owners, (letters[ranks] == 0) * shares, count)
-
-    def word_gains(
-        self, words: Words, chosen: Array, barred: Array | None, closely: Array | bool = True
-    ) -> Array:
-        """Each chosen word's scores [words, columns], using the chains only where `closely`."""
-        rows = self.look_up(words.hashes[chosen])
-        scores = self.known_totals(rows, np.arange(len(chosen)), len(chosen))
-        unknown = self._unknown(rows, len(chosen), barred) & closely
-        gains, ranks, _, _ = self._chain_gains(words, chosen[unknown], barred)
-        scores[unknown] += gains[ranks]
-        return scores
-
-    def names(self, words: Words, owners: Array) -> Array | None:
-        """The capitalised words, other than the first, of texts that also have lower-case ones."""
-        if self.recipe.name_weight == 1:
-            return None
-        names: Array = words.initials() & CAPITAL != 0
-        capitals = np.bincount(owners[names], minlength=len(words.bounds) - 1)
-        names &= (capitals * 6 <= words.counts * 5).take(owners)
-        firsts = words.bounds[:-1]
-        names[firsts[firsts < len(names)]] = False
-        return names
 
     def look_up(self, hashes: Array) -> list[Array]:
         """Each word's row in each lexicon, where a later lexicon overrules an earlier one."""
@@ -182,11 +82,15 @@ class Scorer:
                 earlier *= later == 0
         return rows
 
-    def known_totals(self, rows: list[Array], owners: Array, count: int) -> Array:
+    def known_totals(
+        self, rows: list[Array], owners: Array, count: int, skim: bool = False
+    ) -> Array:
+        """The sum of each owner's known words, as float32 [count, columns]."""
         totals = None
         for layer, found in zip(self.layers, rows):
             assert layer.lexicon is not None
-            older, totals = totals, layer.lexicon.total(found, owners, count)
+            add = layer.lexicon.skim if skim else layer.lexicon.total
+            older, totals = totals, add(found, owners, count)
             if older is not None:
                 totals[:, : older.shape[1]] += older
                 for place in range(older.shape[1], totals.shape[1]):
@@ -194,26 +98,22 @@ class Scorer:
                     totals[:, place] += older[:, column.parent] * np.float32(column.inherits)
         return np.zeros((count, len(self.columns)), np.float32) if totals is None else totals
 
-    def _unknown(self, rows: list[Array], count: int, barred: Array | None) -> Array:
+    def are_unknown(self, rows: list[Array], count: int, barred: Array | None) -> Array:
         """The words of which the lexicon says nothing, for the columns that are in the running."""
         if not rows:
             return np.ones(count, bool)
         unknown: Array = sum(rows[1:], rows[0]) == 0
-        if barred is not None:
-            for start in range(0, count, _WORDS_AT_ONCE):
-                part = [layer[start : start + _WORDS_AT_ONCE] for layer in rows]
-                gains = self.known_totals(part, np.arange(len(part[0])), len(part[0]))
-                gains[:, barred] = 0
-                unknown[start : start + _WORDS_AT_ONCE] = ~gains.any(axis=1)
+        for start in range(0, count, _WORDS_AT_ONCE) if barred is not None else ():
+            part = [layer[start : start + _WORDS_AT_ONCE] for layer in rows]
+            gains = self.known_totals(part, np.arange(len(part[0])), len(part[0]))
+            gains[:, barred] = 0
+            unknown[start : start + _WORDS_AT_ONCE] = ~gains.any(axis=1)
         return unknown
 
-    def _chain_gains(self, words: Words, chosen: Array, barred: Array | None) -> tuple[Array, ...]:
-        """Scores for the distinct words, each chosen word's place among them, and their letters
-        and cost. A word of strange letters has none of either."""
-        _, first, ranks = distinct(words.hashes[chosen])
-        gains = np.empty(
-            (len(first), len(self.columns)), np.int8 if self.recipe.lexicon else np.float32
-        )
+    def read_unknown(self, words: Words, chosen: Array, barred: Array | None) -> Unknown:
+        _, first, places = distinct(words.hashes[chosen])
+        dtype = np.int8 if self.recipe.lexicon else np.float32
+        gains = np.empty((len(first), len(self.columns)), dtype)
         letters, costs = np.zeros((2, len(first)), np.float32)
         for start in range(0, len(first), _WORDS_AT_ONCE):
             part = slice(start, start + _WORDS_AT_ONCE)
@@ -221,7 +121,7 @@ class Scorer:
             scores = self.chain_scores(spellings)
             if barred is not None:
                 scores[:, barred] = -1e6
-            best = scores.max(axis=1)
+            best = scores[np.arange(len(scores)), scores.argmax(axis=1)]
             readable = np.ones(len(spellings), bool)
             if self.recipe.max_surprise:
                 initials = spellings.letters[spellings.heads + 1]
@@ -232,7 +132,23 @@ class Scorer:
                 gains[part] = scores - best[:, None]
             gains[part][~readable] = 0
             letters[part], costs[part] = (spellings.sizes - 1) * readable, -best * readable
-        return gains, ranks, letters, costs
+        return Unknown(gains, places, letters[places], costs[places])
+
+    def word_gains(
+        self,
+        words: Words,
+        chosen: Array,
+        barred: Array | None,
+        skim: bool = False,
+        spelt: Array | bool = True,
+    ) -> Array:
+        """Each chosen word's scores, as [words, columns]. Unknown words count only where `spelt`."""
+        rows = self.look_up(words.hashes[chosen])
+        scores = self.known_totals(rows, np.arange(len(chosen)), len(chosen), skim)
+        unknown = self.are_unknown(rows, len(chosen), barred) & spelt
+        read = self.read_unknown(words, chosen[unknown], barred)
+        scores[unknown] += read.gains[read.places]
+        return scores
 
     def chain_scores(self, spellings: Spellings) -> Array:
         parts = [layer.chains.score(spellings) for layer in self.layers]
@@ -247,22 +163,6 @@ class Scorer:
             assert layer.lexicon is not None
             known = found > 0
             floors = layer.lexicon.levels[found[known], None] * LEVEL_STEP
-            listed = gains[known] > 0
-            scores[known] = np.where(
-                listed, floors + gains[known] * GAIN_STEP, np.minimum(floors, scores[known])
-            )
+            unlisted = np.minimum(floors, scores[known])
+            scores[known] = np.where(gains[known] > 0, floors + gains[known] * GAIN_STEP, unlisted)
         return scores
-
-
-def _leaders(scores: Array, barred: Array | None) -> tuple[Array, Array, Array]:
-    """Each row's best column, its score, and its lead over the next."""
-    if barred is not None:
-        scores = scores.copy()
-        scores[:, barred] = -np.inf
-    flat, firsts = scores.reshape(-1), np.arange(len(scores)) * scores.shape[1]
-    best = scores.argmax(axis=1)
-    top = flat.take(firsts + best)
-    flat[firsts + best] = -np.inf
-    lead = top - flat.take(firsts + scores.argmax(axis=1))
-    flat[firsts + best] = top
-    return best, top, lead

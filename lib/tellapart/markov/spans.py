@@ -1,12 +1,14 @@
 """Where a text changes label: the best path through its words, with a price on each switch."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from tellapart.arrays import Array, run_heads, run_indices, run_lengths
+from tellapart.markov.reading import find_names
 from tellapart.markov.scorer import Scorer
-from tellapart.markov.table import add_rows
+from tellapart.markov.sums import add_rows
 from tellapart.text.alphabet import KIND_SHIFT, UNSPACED
 from tellapart.text.pieces import cut_into_blocks
 from tellapart.text.words import Words
@@ -28,7 +30,7 @@ def find_switches(
     switches: list[list[tuple[int, int]]] = [[] for _ in texts]
     for block in cut_into_blocks(texts):
         words = scorer.recipe.tokeniser.split(block.texts, with_origins=True)
-        owners, (starts, ends) = words.owners(), words.places()
+        owners, (starts, ends) = words.owners, words.places()
         path = answers[_best_path(scorer, words, owners, barred)]
         for word in run_heads(owners * len(answers) + path).tolist():
             piece = owners[word]
@@ -49,9 +51,7 @@ def _best_path(scorer: Scorer, words: Words, owners: Array, barred: Array) -> Ar
     weights = (
         np.where(words.initials() >> KIND_SHIFT < UNSPACED, 1, _CHARACTER_WEIGHT) * scorer.step
     )
-    names = scorer.names(words, owners)
-    if names is not None:
-        weights[names] *= scorer.recipe.name_weight / 2
+    weights[find_names(words, scorer.recipe)[0]] *= scorer.recipe.name_weight / 2
     punctuated = np.append(False, words.starts[1:] - words.ends[:-1] > 1)[: len(owners)]
     prices = np.where(punctuated, _PRICE_AT_PUNCTUATION, _PRICE) * scorer.recipe.cap
     counts = words.counts[owners]
@@ -60,7 +60,7 @@ def _best_path(scorer: Scorer, words: Words, owners: Array, barred: Array) -> Ar
     heads = run_heads(owners * len(owners) + piece)
     path = np.empty(len(owners), np.intp)
     edges = [*heads[run_heads(heads // _WORDS_AT_ONCE)].tolist(), len(owners)]
-    for start, end in zip(edges, edges[1:]):
+    for start, end in pairwise(edges):
         gains = scorer.word_gains(words, np.arange(start, end), None)
         gains *= weights[start:end, None].astype(np.float32)
         gains[:, barred] = -1e4

@@ -14,6 +14,7 @@ from tellapart.features.folds import hold_out
 from tellapart.markov.build import build_scorer
 from tellapart.markov.confidence import temperatures
 from tellapart.markov.mixing import Source, keyboard_mash, mix_sources
+from tellapart.markov.reading import read_texts
 from tellapart.markov.recipe import Recipe
 from tellapart.markov.scorer import Column, Scorer
 from tellapart.markov.vocabulary import Vocabulary, count_words
@@ -184,7 +185,7 @@ def calibrate(
 
 
 def _losses(scorer: Scorer, check: Examples, heats: list[Recipe], balance: bool) -> Array:
-    evidence = scorer.read(check.texts or [])
+    evidence = read_texts(scorer, check.texts or [])
     names = np.array([column.name for column in scorer.columns])
     right = np.array(check.labels)[check.targets, None] == names
     weights = replace(check, weights=None).row_weights(balance)

@@ -57,7 +57,7 @@ def count_words(texts: Sequence[str], weights: Array, tokeniser: Tokeniser) -> V
     for block in cut_into_blocks(texts):
         words = tokeniser.split(block.texts)
         hashes, first, ranks = distinct(words.hashes)
-        counts = np.bincount(ranks, weights[block.owners][words.owners()], len(hashes))
+        counts = np.bincount(ranks, weights[block.owners][words.owners], len(hashes))
         parts.append(Vocabulary(hashes, counts, Spellings.of_words(words, first)))
         if len(parts) > _PARTS_BEFORE_MERGING and sum(map(len, parts)) > 2 * len(parts[0]):
             parts = [merge(parts)]

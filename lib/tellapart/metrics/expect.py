@@ -36,7 +36,7 @@ class Expectation:
         initials = words.initials()
         worth = np.where(initials >> KIND_SHIFT < UNSPACED, 1, 0.5)
         counts, uncapitalised = (
-            np.bincount(words.owners(), own, len(batch))
+            np.bincount(words.owners, own, len(batch))
             for own in (worth, worth * (initials & CAPITAL == 0))
         )
         # Text all in capitals is prose too.

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -14,7 +15,7 @@ from tellapart.metrics.scores import Metrics
 from tellapart.metrics.table import answers_given, short_name
 
 # Labels stay text that the browser draws, and $ in one starts no formula.
-STYLE = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "svg.hashsalt": "tellapart",

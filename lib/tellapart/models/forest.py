@@ -12,7 +12,7 @@ from tellapart.features.feature import Feature, FeatureType
 from tellapart.features.matrix import Design
 from tellapart.features.table import read_features
 from tellapart.models.file import ModelFile
-from tellapart.models.model import Json, Model, explanation
+from tellapart.models.model import Json, Model, Verdict, explanation
 from tellapart.records.batch import Batch
 from tellapart.records.dates import DATE_ORDERS
 from tellapart.records.numbers import DECIMAL_MARKS
@@ -69,14 +69,14 @@ class ForestModel(Model):
         scores: Array = self.forest.scores(inputs) + self.base
         return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
 
-    def judge(self, inputs: Inputs, allowed: Array | None) -> Array:
+    def judge(self, inputs: Inputs, allowed: Array | None) -> Verdict:
         scores = self._scores(inputs)
         if self.kind == "ada":
             scores = softmax(scores if allowed is None else np.where(allowed, scores, -np.inf))
         if allowed is not None:
             scores *= allowed
             scores /= np.maximum(scores.sum(axis=1, keepdims=True), 1e-300)
-        return scores
+        return Verdict.of(scores)
 
     @cached_property
     def _explainer(self) -> "Explainer":

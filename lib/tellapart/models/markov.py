@@ -1,6 +1,7 @@
 """A model of letter chains, with or without a lexicon."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -9,11 +10,12 @@ from tellapart.arrays import Array, softmax
 from tellapart.errors import ensure
 from tellapart.markov import confidence
 from tellapart.markov.chains import Chains
+from tellapart.markov.reading import Evidence, read_texts
 from tellapart.markov.recipe import Recipe, check_settings
 from tellapart.markov.scorer import Column, Layer, Scorer
 from tellapart.markov.table import ScoreTable
 from tellapart.models.file import ModelFile
-from tellapart.models.model import Json, Model, explanation
+from tellapart.models.model import Json, Model, Verdict, explanation
 from tellapart.records.batch import Batch
 
 
@@ -33,19 +35,27 @@ class MarkovModel(Model):
             if label >= 0 and self._firsts[label] != column
         ]
 
-    def read(self, batch: Batch, text_field: str) -> list[str]:
+    def read(self, batch: Batch, text_field: str) -> Sequence[str]:
         return batch.texts(text_field)
 
     def _barred(self, allowed: Array | None) -> Array | None:
         return None if allowed is None else np.flatnonzero(~np.append(allowed, True)[self._answers])
 
-    def judge(self, inputs: list[str], allowed: Array | None) -> Array:
+    def judge(self, inputs: Sequence[str], allowed: Array | None) -> Verdict:
         barred = self._barred(allowed)
-        evidence = self.scorer.read(inputs, barred)
-        logits = confidence.logits(evidence, self.scorer, barred)
+        evidence = read_texts(self.scorer, inputs, barred)
+        columns, chances = confidence.clear_winners(evidence, self.scorer, barred)
+        best = self._answers[columns]
+        others = np.flatnonzero((chances == 0) | (best < 0))
+        rest = Verdict.of(self._probabilities(evidence.take(others), allowed))
+        best[others], chances[others] = rest.best, rest.confidence
+        return Verdict(best, chances, lambda: self._probabilities(evidence, allowed))
+
+    def _probabilities(self, evidence: Evidence, allowed: Array | None) -> Array:
+        logits = confidence.logits(evidence, self.scorer, self._barred(allowed))
         best = logits.argmax(axis=1)
-        chances = softmax(logits)
-        probabilities = chances.take(self._firsts, axis=1)
+        chances = softmax(logits, tops=logits[np.arange(len(best)), best][:, None])
+        probabilities = chances.take(self._firsts, axis=1, mode="wrap")
         for column, label in self._others:
             probabilities[:, label] += chances[:, column]
         # What the model cannot vouch for is spread evenly over the labels.
@@ -64,12 +74,12 @@ class MarkovModel(Model):
         return probabilities
 
     def explain(
-        self, inputs: list[str], best: Array, rivals: Array, allowed: Array | None
+        self, inputs: Sequence[str], best: Array, rivals: Array, allowed: Array | None
     ) -> list[Json]:
         from tellapart.markov.explain import weigh_reasons
 
         barred = self._barred(allowed)
-        evidence = self.scorer.read(inputs, barred)
+        evidence = read_texts(self.scorer, inputs, barred)
         logits = confidence.logits(evidence, self.scorer, barred)
         ours, theirs = (
             np.where(self._answers == labels[:, None], logits, -np.inf).argmax(axis=1)
@@ -84,7 +94,7 @@ class MarkovModel(Model):
             for score, rival, (reasons, rest) in zip(scores.tolist(), rivals.tolist(), found)
         ]
 
-    def spans(self, inputs: list[str], best: Array, allowed: Array | None) -> list[list[Json]]:
+    def spans(self, inputs: Sequence[str], best: Array, allowed: Array | None) -> list[list[Json]]:
         from tellapart.markov.spans import find_switches
 
         barred = np.flatnonzero(

@@ -1,7 +1,12 @@
 """What every kind of model can do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from tellapart.arrays import Array
 from tellapart.errors import TellapartError, ensure
@@ -10,6 +15,25 @@ from tellapart.models.file import ModelFile
 from tellapart.records.batch import Batch
 
 Json = dict[str, Any]
+
+
+@dataclass
+class Verdict:
+    best: Array  # each row's likeliest label
+    confidence: Array  # its probability, or 0 for no answer
+    _work_out: Callable[[], Array]
+
+    @classmethod
+    def of(cls, probabilities: Array) -> "Verdict":
+        best = probabilities.argmax(axis=1)
+        return cls(best, probabilities[np.arange(len(best)), best], lambda: probabilities)
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """[rows, labels], which most runs never need. A row of zeros is no answer."""
+        probabilities = self._work_out()
+        probabilities[np.arange(len(self.best)), self.best] = self.confidence
+        return probabilities
 
 
 class Model(ABC):
@@ -31,8 +55,8 @@ class Model(ABC):
         """What the model needs of each record. Records that lack it are rejected from the batch."""
 
     @abstractmethod
-    def judge(self, inputs: Any, allowed: Array | None) -> Array:
-        """Probabilities [rows, labels], over the allowed labels. A row of zeros is no answer."""
+    def judge(self, inputs: Any, allowed: Array | None) -> Verdict:
+        """The answers, from among the allowed labels."""
 
     @abstractmethod
     def explain(self, inputs: Any, best: Array, rivals: Array, allowed: Array | None) -> list[Json]:

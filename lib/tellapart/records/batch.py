@@ -1,6 +1,7 @@
 """Chunks of JSON Lines to batches of records."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -23,6 +24,7 @@ Record = dict[str, Any]
 Value = TypeVar("Value")
 
 TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep, the limit. Flatten it"
+_FENCE = int.from_bytes(os.urandom(5))
 _EXACT = json.JSONDecoder(parse_float=orjson.Fragment, parse_int=orjson.Fragment)
 
 
@@ -33,13 +35,16 @@ class Batch:
     source: str
     numbers: Sequence[int]
     records: list[Record]
-    # Empty for records that were given as Python objects.
-    lines: list[bytes] = field(default_factory=list)
+    # The records' lines, each with its newline. Empty for records given as Python objects.
+    data: bytes = b""
     skip_bad: bool = False
     faults: list[Fault] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.records)
+
+    def lines(self) -> list[bytes]:
+        return self.data.split(b"\n")[:-1]
 
     def column(self, name: str) -> list[Any]:
         return list(map(dict.get, self.records, repeat(name)))
@@ -47,7 +52,8 @@ class Batch:
     def keep(self, rows: Sequence[int]) -> None:
         self.numbers = [self.numbers[row] for row in rows]
         self.records = [self.records[row] for row in rows]
-        self.lines = [self.lines[row] for row in rows] if self.lines else []
+        if lines := self.lines():
+            self.data = b"\n".join([*(lines[row] for row in rows), b""])
 
     def reject(self, causes: Mapping[int, str]) -> None:
         """Note these rows as bad and drop them, with all later rows unless bad ones are skipped."""
@@ -61,7 +67,7 @@ class Batch:
         if not plain.issuperset(map(type, values)):
             self.reject(refusals(values, read))
 
-    def texts(self, name: str = "text") -> list[str]:
+    def texts(self, name: str = "text") -> Sequence[str]:
         """Each record's text, rejecting the records that have none. Null is an empty text."""
         texts = self.column(name)
         if set(map(type, texts)) <= {str}:
@@ -92,20 +98,31 @@ def refusals(values: Iterable[Value], read: Callable[[Value], object]) -> dict[i
 
 
 def parse_chunk(chunk: Chunk, skip_bad: bool) -> Batch:
-    lines = chunk.data.split(b"\n")
-    lines.pop()
-    numbers = range(chunk.first_line, chunk.first_line + len(lines))
-    try:
-        records = list(map(orjson.loads, lines))
-        if set(map(type, records)) == {dict}:
-            return Batch(chunk.source, numbers, records, lines, skip_bad)
-    except orjson.JSONDecodeError:
-        pass
-    batch = Batch(chunk.source, numbers, [{}] * len(lines), lines, skip_bad)
-    batch.keep([row for row, line in enumerate(lines) if line.strip()])
-    batch.reject(refusals(batch.lines, _parse_line))
-    batch.records = list(map(_parse_line, batch.lines))
+    records = _parse_together(chunk.data)
+    count = chunk.data.count(b"\n") if records is None else len(records)
+    numbers = range(chunk.first_line, chunk.first_line + count)
+    batch = Batch(chunk.source, numbers, records or [{}] * count, chunk.data, skip_bad)
+    if records is None:
+        batch.keep([row for row, line in enumerate(batch.lines()) if line.strip()])
+        batch.reject(refusals(batch.lines(), _parse_line))
+        batch.records = list(map(_parse_line, batch.lines()))
     return batch
+
+
+def _parse_together(data: bytes) -> list[Record] | None:
+    """Parse all the lines as one array, which is twice as fast, if each is one whole object.
+
+    A random number after each line shows that none ran into the next or held two values.
+    """
+    fence = b",%d," % _FENCE
+    fenced = data.replace(b"\n", fence)
+    try:
+        values = orjson.loads(b"".join([b"[", memoryview(fenced)[:-1], b"]"]))
+    except orjson.JSONDecodeError:
+        return None
+    records, count = values[::2], (len(fenced) - len(data)) // (len(fence) - 1)
+    whole = len(records) == count == values[1::2].count(_FENCE)
+    return records if whole and set(map(type, records)) == {dict} else None
 
 
 def _parse_line(line: bytes) -> Record:

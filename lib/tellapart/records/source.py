@@ -20,7 +20,7 @@ STDIN = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 FAILURE_LINE = b"tellapart: the command that wrote this failed, so it is incomplete\n"
 # Big enough to spread NumPy's cost per call, small enough for a batch to stay in cache.
-CHUNK_BYTES = 256 << 10
+CHUNK_BYTES = 512 << 10
 _PAUSE_SECONDS = 0.02
 
 # Stands for bytes that are not in the encoding. No valid text holds a lone surrogate.
@@ -104,7 +104,7 @@ def read_chunks(path: str, encoding: str | None = None) -> Iterator[Chunk]:
                 data = data[: data.rfind(b"\n", 0, failure) + 1]
             if data:
                 yield Chunk(source, line, data, paused)
-            line += data.count(b"\n")
+            line += len(data) - len(data.replace(b"\n", b""))  # faster than count(), for long lines
             if failure >= 0:
                 cause = "the command that wrote this input failed, so it is incomplete. Fix that"
                 raise TellapartError(at_line(source, line, cause))

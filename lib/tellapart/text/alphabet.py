@@ -9,7 +9,7 @@ from tellapart.arrays import Array
 
 # A character continues a word if its kind is that of the one before it, or one more.
 GAP = 2
-DOT = 4  # may be inside a host or file name
+DOT = 4  # may be inside a host, file name or address, if a letter follows
 SIGN = 6  # may be part of markup or an address
 NUMERAL = 8  # a digit, where digits are no words
 FIRST_WORD_KIND = DIGIT = 10
@@ -85,7 +85,7 @@ def _kind(char: str, symbols: bool) -> int:
         return DIGIT if symbols else NUMERAL
     if symbols:
         return GAP if category[0] == "Z" or category == "Cc" else SOLO
-    return DOT if char == "." else SIGN if char in _SIGNS else GAP
+    return DOT if char in ".:" else SIGN if char in _SIGNS else GAP
 
 
 class Alphabet:
@@ -107,7 +107,7 @@ class Alphabet:
         folded = fold(char)
         capital = CAPITAL * char.isupper()
         if len(folded) != 1:
-            return GAP << KIND_SHIFT | RESIZES | capital | ord(char)
+            return LETTER << KIND_SHIFT | RESIZES | capital | ord(char)
         combines = COMBINES * (ord(folded) in _COMBINING)
         return _kind(folded, self._symbols) << KIND_SHIFT | combines | capital | ord(folded)
 

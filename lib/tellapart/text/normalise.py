@@ -1,13 +1,12 @@
 """Texts to one array of folded characters: plain forms, lower case, accents composed."""
 
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from tellapart.arrays import Array, distinct, run_indices, run_starts
+from tellapart.arrays import Array, distinct, run_heads, run_indices, run_lengths, run_starts
 from tellapart.text.alphabet import (
     CAPITAL,
     CODE_MASK,
@@ -19,11 +18,12 @@ from tellapart.text.alphabet import (
     Alphabet,
     fold,
 )
+from tellapart.text.joined import JoinedTexts, code_points
 
 
 @dataclass
 class Characters:
-    """Texts laid end to end, with a line break before and after each."""
+    """Texts laid end to end, with a break before and after each."""
 
     entries: Array  # uint32, as the alphabet gives them
     breaks: Array  # the index of the break before each text, and of the last
@@ -47,15 +47,9 @@ class Characters:
             self.origins = np.insert(self.origins, places, self.origins[places])
 
 
-def code_points(text: str) -> Array:
-    return np.array([text]).view(np.uint32)[: len(text)]
-
-
-def lay_out(texts: Sequence[str], alphabet: Alphabet, with_origins: bool) -> Characters:
-    entries = alphabet.look_up(code_points("\n".join(["", *texts, ""])))
-    breaks = np.zeros(len(texts) + 1, np.intp)
-    np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)) + 1, out=breaks[1:])
-    return Characters(entries, breaks, np.arange(len(entries)) if with_origins else None)
+def lay_out(texts: JoinedTexts, alphabet: Alphabet, with_origins: bool) -> Characters:
+    entries = alphabet.look_up(texts.points)
+    return Characters(entries, texts.breaks, np.arange(len(entries)) if with_origins else None)
 
 
 def normalise(characters: Characters, alphabet: Alphabet) -> None:
@@ -117,10 +111,14 @@ def _composed(pair: int) -> int:
 
 
 def shorten_stretches(characters: Characters) -> None:
-    """Read three or more of the same letter in a row as one: soooo is so."""
+    """Read three or more of the same letter in a row as one: soooo is so, and zzz is nothing."""
     plain = characters.entries & ~np.uint32(CAPITAL)
     doubled = plain[1:] == plain[:-1]
     thirds = np.flatnonzero(doubled[1:] & doubled[:-1]) + 2
     thirds = thirds[plain[thirds] >> KIND_SHIFT == LETTER]
     if len(thirds):
-        characters.remove(distinct(np.concatenate([thirds - 1, thirds]))[0])
+        repeats = distinct(np.concatenate([thirds - 1, thirds]))[0]
+        heads = run_heads(repeats - np.arange(len(repeats)))
+        firsts, lasts = repeats[heads] - 1, repeats[heads + run_lengths(heads, len(repeats)) - 1]
+        alone = np.maximum(plain[firsts - 1], plain[lasts + 1]) >> KIND_SHIFT < FIRST_WORD_KIND
+        characters.remove(np.sort(np.append(repeats, firsts[alone])))

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tellapart.arrays import Array
+from tellapart.text.joined import JoinedTexts
 
 PIECE_LETTERS = 1 << 16
-_BLOCK_LETTERS = 3 << 17
+_BLOCK_LETTERS = 5 << 17
 _BLOCK_TEXTS = 1 << 12
 
 
@@ -21,9 +22,14 @@ class Block(NamedTuple):
 
 
 def cut_into_blocks(texts: Sequence[str]) -> Iterator[Block]:
-    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    lengths = (
+        texts.lengths
+        if isinstance(texts, JoinedTexts)
+        else np.fromiter(map(len, texts), np.intp, len(texts))
+    )
     owners, offsets = np.arange(len(texts)), np.zeros(len(texts), np.intp)
     if len(texts) and lengths.max() > PIECE_LETTERS:
+        texts = list(texts)
         pieces = [(owner, *span) for owner, text in enumerate(texts) for span in _spans(text)]
         texts = [texts[owner][start:end] for owner, start, end in pieces]
         owners, offsets, ends = np.array(pieces).T

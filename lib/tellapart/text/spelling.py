@@ -7,7 +7,7 @@ import numpy as np
 
 from tellapart.arrays import Array, run_indices, run_starts
 from tellapart.text.hashing import hash_runs, power
-from tellapart.text.normalise import code_points
+from tellapart.text.joined import code_points
 from tellapart.text.words import Tokeniser, Words
 
 # Marks both the start and the end of a word.
@@ -89,7 +89,7 @@ def written_words(texts: Sequence[str]) -> tuple[list[int], list[str]]:
     words = Tokeniser().split(texts, with_origins=True)
     found: list[list[int]] = []
     for owner, start, end in zip(
-        words.owners().tolist(), *(side.tolist() for side in words.places())
+        words.owners.tolist(), *(side.tolist() for side in words.places())
     ):
         last = found[-1] if found else [-1]
         if last[0] == owner and texts[owner][last[2] : start] in ("'", "’", "ʼ"):
