@@ -10,8 +10,9 @@ import lzma
 import random
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,12 @@ def split_corpus(corpus):
         spare = [path for path in own if path.parent.name.removesuffix("-rest") in HELD_SOURCES]
         if len(spare) < len(own) and any(p.stat().st_size > 15_000 for p in own if p not in spare):
             held += spare
-    return [path for path in files if path not in held], [p for p in held if ".txt" in p.name]
+    # Words from news sites come with the names and loans that read-aloud sentences lack.
+    news = [
+        p for p in files if p.parent.name == "unilex" and (corpus / "wordfreq" / p.name).exists()
+    ]
+    train = [path for path in files if path not in held + news]
+    return train, [path for path in held if ".txt" in path.name] + news
 
 
 def tuning_sets(files):
@@ -70,6 +76,20 @@ def tuning_sets(files):
     sets = {"sentences": [], "pairs": [], "words": []}
     for path in files:
         lines = lzma.decompress(path.read_bytes()).decode().splitlines()
+        if ".tsv" in path.name:
+            words, counts = zip(*(line.lower().split("\t") for line in lines))
+            met = sorted(
+                {
+                    word
+                    for word in chooser.choices(words, list(map(int, counts)), k=100_000)
+                    if len(word) >= 5
+                }
+            )
+            sets["words"] += [
+                (tag(path), "news", word)
+                for word in chooser.sample(met, min(len(met), 3 * LINES_PER_FILE))
+            ]
+            continue
         lines = chooser.sample(lines, min(len(lines), 10 * LINES_PER_FILE))
         words = [word.lower() for word in written_words(lines)[1]]
         short = 1 if tag(path)[:2] in ("ja", "zh", "yu", "ko") else 5
@@ -85,33 +105,33 @@ def tuning_sets(files):
     return sets
 
 
-def fit_temperature(scorer, rows):
-    """The (temperature, power) of least log loss on the languages that the model has."""
+def fit_temperature(scorer, sets):
+    """The (temperature, power) of least calibration error, on the languages that the model has."""
     answers = {column.name: column.answer for column in scorer.columns}
-    rows = [row for row in rows if row[0] in answers][::3]
-    evidence = read_texts(scorer, [text for _, _, text in rows])
-    right = np.array([answers[language] for language, _, _ in rows])[:, None] == np.array(
-        [column.answer or "" for column in scorer.columns]
-    )
-    losses = {}
-    for heat in (0.9, 1.0, 1.1, 1.2, 1.35, 1.5):
-        for power in (0.0, 0.1, 0.2, 0.3, 0.4):
-            trial = replace(
-                scorer, recipe=replace(scorer.recipe, temperature=heat, temperature_power=power)
-            )
-            chances = (softmax(confidence.logits(evidence, trial, None)) * right).sum(axis=1)
-            losses[heat, power] = -np.log(chances + 1e-3).mean()
-    return min(losses, key=losses.get)
+    of_column = np.array([column.answer or "" for column in scorer.columns])
+    errors = Counter()
+    for rows in sets.values():
+        rows = [row for row in rows if row[0] in answers][::2]
+        evidence = read_texts(scorer, [text for _, _, text in rows])
+        truths = np.array([answers[language] for language, _, _ in rows])
+        for heat, power in product((1.0, 1.1, 1.2, 1.3, 1.4, 1.5), (0.0, 0.1, 0.2, 0.3)):
+            recipe = replace(scorer.recipe, temperature=heat, temperature_power=power)
+            chances = softmax(confidence.logits(evidence, replace(scorer, recipe=recipe), None))
+            best = chances.argmax(axis=1)
+            sure = chances.max(axis=1) * confidence.trust(evidence, best, scorer)
+            gaps = np.bincount((sure * 9.999).astype(int), (of_column[best] == truths) - sure)
+            errors[heat, power] += abs(gaps).sum() / len(rows)
+    return min(errors, key=errors.get)
 
 
 def fit_trust(scorer, rows):
-    """Logistic weights for whether a closely read text is in one of the model's languages."""
+    """Logistic weights for whether a text with unknown words is in one of the model's languages."""
     evidence = read_texts(scorer, [text for _, _, text in rows])
     best = confidence.logits(evidence, scorer, None).argmax(axis=1)
     known = np.array([language not in LEFT_OUT for language, _, _ in rows])
     shares = np.where(evidence.words > 2, *UNKNOWN_SHARES)
     weights = np.where(known, 1, shares * known.sum() / (~known).sum())
-    used = evidence.closely_read > 0
+    used = evidence.letters > 0
     terms = confidence.trust_terms(evidence, best, scorer)
     fit = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
     return fit.fit(terms[used], known[used], weights[used]).coef_[0].round(3).tolist()
@@ -129,9 +149,11 @@ def main(data):
     )
     subprocess.run(["bash", "-o", "pipefail", "-c", pipe], check=True)
     scorer = load_model("build/held.jsonl").scorer
-    rows = [row for rows in tuning_sets(held).values() for row in rows]
-    print("temperature = {}\ntemperature_power = {}".format(*fit_temperature(scorer, rows)))
-    print(f"trust = {fit_trust(scorer, rows)}")
+    sets = tuning_sets(held)
+    trust = fit_trust(scorer, [row for rows in sets.values() for row in rows])
+    trusting = replace(scorer, recipe=replace(scorer.recipe, trust=trust))
+    print("temperature = {}\ntemperature_power = {}".format(*fit_temperature(trusting, sets)))
+    print(f"trust = {trust}")
 
 
 if __name__ == "__main__":

@@ -147,7 +147,7 @@ class ExampleReader:
         return np.fromiter(map(self._targets.__getitem__, labels), np.intp, len(labels))
 
     def finish(self, reporter: Reporter, least_labels: int = 2) -> Examples:
-        where = listed(self._sources.names(), 3) or "the input"
+        where = listed(self._sources.names(), 3) or "stdin"
         if not self._size:
             raise TellapartError(f"{where}: {self._why_empty()}")
         if self._unlabelled:

@@ -31,8 +31,11 @@ def check_features(batch: Batch, required: bool) -> None:
             raise BadValueError(_NO_FEATURES)
 
     objects = batch.column("features")
-    if set(map(type, objects)) != {dict} or not _PLAIN.issuperset(
-        map(type, chain.from_iterable(map(dict.values, objects)))
+    # Two braces a line and no bracket leave no room for a list or an object among the features.
+    data = batch.data
+    is_flat = b"[" not in data and len(data) - len(data.replace(b"{", b"")) == 2 * len(batch)
+    if set(map(type, objects)) != {dict} or not (
+        is_flat or _PLAIN.issuperset(map(type, chain.from_iterable(map(dict.values, objects))))
     ):
         batch.reject(refusals(objects, check))
 

@@ -9,6 +9,7 @@ from tellapart.formats.options import FeaturizeOptions
 from tellapart.records.dates import read_date, spell_date
 from tellapart.records.numbers import DOUBTFUL_NUMBER, is_json_number, read_number
 
+_MEMO_SIZE = 8192
 _PLAIN_NUMBERS = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,99}+)(?:\.[0-9]++)?+\n)*+")
 _COMMA_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*),[0-9]+(?:[eE][-+]?[0-9]+)?")
 _CONSTANTS = {"": b"null", "true": b"true", "false": b"false"}
@@ -55,9 +56,9 @@ def as_category(cell: str) -> bytes:
 class Members(dict[str, bytes]):
     """A column's cells as JSON members. Most cells repeat, so each is worked out once."""
 
-    def __init__(self, name: str, encode: Callable[[str], bytes]) -> None:
+    def __init__(self, name: str, encode: Callable[[str], bytes], columns: int) -> None:
         self._key, self._encode = orjson.dumps(name) + b":", encode
-        self._varied = False
+        self._room, self._varied = min(_MEMO_SIZE, 20 * _MEMO_SIZE // columns), False
 
     def __missing__(self, cell: str) -> bytes:
         member = self[cell] = self._key + self._encode(cell)
@@ -69,8 +70,7 @@ class Members(dict[str, bytes]):
             if lines.count("\n") == len(cells) and self._encode.plain_numbers(lines):
                 return list(map(self._key.__add__, lines.encode().split()))
         members = list(map(self.__getitem__, cells))
-        # Tied to the batch, so that the memos of a wide table stay small together.
-        if len(self) > 16 + len(cells) * 0.8:
+        if len(self) > self._room:
             self._varied = True
             self.clear()
         return members

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,10 @@ from tellapart.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from tellapart.records.faults import Fault
 from tellapart.records.source import UNDECODABLE, UNDECODABLE_CAUSE, Chunk
 
+# Each cell is an object while it is typed, and this many bytes of them stay in cache.
+_PIECE_BYTES = 48 << 10
 csv.field_size_limit(MAX_LINE_BYTES)
+_TOTAL = re.compile(r"\s*(?:grand )?(?:totals?|sum)\b:?\s*", re.IGNORECASE)
 _BAD_QUOTE = (
     "a quote that opens a cell here is not closed, or text follows it. "
     'Close it, and write a quote inside a cell as ""'
@@ -43,12 +47,12 @@ class Table:
         head = _first_lines(chunks)
         self.source = head[0].source if head else ""
         self._skip_bad = skip_bad
-        self._texts = map(Chunk.text, chunks)
+        self._texts = (piece.text() for chunk in chunks for piece in chunk.pieces(_PIECE_BYTES))
         self._lines: deque[str] = deque()
         self._line = 1
         self._last_line = self._fatal = ""
         self._after_blank = False
-        # Rows that are a footnote if no data follows them.
+        # Rows that are a footnote or a total if no data follows them.
         self._notes: list[tuple[int, list[str]]] = []
         self.names: list[str] = []
         text = "".join(map(Chunk.text, head))
@@ -111,6 +115,8 @@ class Table:
         """Split a chunk with no quotes and no odd rows in one go, which is thrice as fast."""
         if '"' in text or UNDECODABLE in text or self.layout.spaced or self._after_blank:
             return None
+        if self._notes or self._line <= self.layout.units_line:
+            return None
         if "\r" in text:
             text = text.replace("\r\n", "\n")
         delimiter, width = self.layout.delimiter, len(self.names)
@@ -118,6 +124,7 @@ class Table:
         lines.pop()
         if (
             "\r" in text
+            or _TOTAL.match(lines[-1])
             or set(map(str.count, lines, repeat(delimiter))) != {width - 1}
             or not all(map(str.strip, lines, repeat(delimiter + " \t")))
         ):
@@ -143,7 +150,7 @@ class Table:
                 faults.append(Fault(self.source, start, _BAD_QUOTE))
             else:
                 for number, cells in self._data_rows(start, row):
-                    if cause := self._fault(cells):
+                    if cause := self._fault(number, cells):
                         faults.append(Fault(self.source, number, cause))
                     elif self._skip_bad or not faults:
                         numbers.append(number)
@@ -162,7 +169,7 @@ class Table:
             return line.split("\t") if unquoted and self._line == start + 1 else None
 
     def _data_rows(self, number: int, cells: list[str]) -> list[tuple[int, list[str]]]:
-        """The row, unless it is empty or may be a note under the table, and any rows held back."""
+        """The row, unless it is empty or may be a note or a total under the table, and any rows held back."""
         if not "".join(cells).strip():
             self._after_blank = True
             return []
@@ -170,13 +177,23 @@ class Table:
         could_be_note = len(cells) < len(self.names) or len(self.names) > 2
         if self._after_blank and could_be_note and not "".join(cells[1:]).strip():
             return []
+        if (
+            could_be_note
+            and _TOTAL.fullmatch(cells[0])
+            and not any(map(str.isalpha, "".join(cells[1:])))
+        ):
+            return []
         rows, self._notes, self._after_blank = self._notes, [], False
         return rows
 
-    def _fault(self, cells: list[str]) -> str | None:
+    def _fault(self, number: int, cells: list[str]) -> str | None:
         width = len(self.names)
         if UNDECODABLE in "".join(cells):
             return UNDECODABLE_CAUSE
+        if number == self.layout.units_line:
+            return (
+                "this looks like units or a second header, not data. Delete it, or give --skip-bad"
+            )
         if len(cells) == width - 1 and not self.names[-1]:  # the header ends in a delimiter
             cells.append("")
         if len(cells) < width or "".join(cells[width:]).strip():

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 
 from tellapart.records.fields import name_key
-from tellapart.records.numbers import read_number
+from tellapart.records.numbers import DECIMAL_MARKS, is_gap, read_number
 
 HEAD_LINES = 40
 _DELIMITERS = ",;\t|"
@@ -21,6 +21,8 @@ class Layout:
     # Whether a space follows each delimiter, and so is no part of the cell.
     spaced: bool
     lines_above: int
+    # The line of a row of units under the header, which must not be taken for data; or 0.
+    units_line: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,25 @@ def find_layout(head: str, delimiter: str | None, usual: str, named: list[str]) 
     _, delimiter, header = best
     top = [line for line in lines[header.lines_above :] if line.strip()][:2]
     spaced = any(0 < line.count(delimiter) == line.count(delimiter + " ") for line in top)
-    return Layout(delimiter, spaced, header.lines_above)
+    below = [row for row in _rows(lines, delimiter) if row.lines_above > header.lines_above]
+    return Layout(delimiter, spaced, header.lines_above, _units_line(below))
+
+
+def _units_line(rows: list[_Row]) -> int:
+    """The first row's line, if it has no number, and words over columns of numbers."""
+    if len(rows) < 4 or any(map(_is_number, rows[0].cells)):
+        return 0
+    if not "".join(rows[0].cells).strip("-–— "):
+        return rows[0].lines_above + 1
+    columns = zip(*(row.cells for row in rows))
+    over_numbers = [top for top, *rest in columns if all(map(_is_number, rest)) and not is_gap(top)]
+    return (
+        rows[0].lines_above + 1 if len(over_numbers) > (rows[0].filled > len(over_numbers)) else 0
+    )
+
+
+def _is_number(cell: str) -> bool:
+    return any(read_number(cell, mark) is not None for mark in DECIMAL_MARKS)
 
 
 def _rows(lines: list[str], delimiter: str) -> list[_Row]:
@@ -96,7 +116,7 @@ def _likely_header(rows: list[_Row]) -> _Row:
     if not above:
         return header
     # Passing over a real header would make a row of data the header, so in doubt keep the earlier.
-    has_numbers = any(read_number(cell, ".") is not None for cell in header.cells)
+    has_numbers = any(map(_is_number, header.cells))
     set_apart = header.lines_above > above[-1].lines_above + 1
     if not has_numbers and (set_apart or above[-1].filled < reach - 1):
         return header

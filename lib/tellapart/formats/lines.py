@@ -13,6 +13,7 @@ from tellapart.records.numbers import is_json_number
 from tellapart.records.source import UNDECODABLE, UNDECODABLE_CAUSE, Chunk
 
 _LABELLED = re.compile(r"__label__(\S+)(?:[ \t]|$)(.*)|([^|\t]*)[|\t](.*)|\s*", re.DOTALL)
+_HEADER = re.compile(r"(?i:label|class|category|lang(?:uage)?)[|\t](?i:text|sentence|message)\s*")
 _TEXT_START = b'{"text":"'
 _ESCAPES = {
     **{
@@ -51,6 +52,9 @@ def read_lines(chunk: Chunk, skip_bad: bool) -> Rows:
 
 def split_labels(rows: Rows, skip_bad: bool) -> Rows:
     """Read LABEL|text, LABEL<TAB>text or __label__LABEL text. A blank line has no label."""
+    if rows.texts and rows.numbers[0] == 1 and _HEADER.fullmatch(rows.texts[0]):
+        cause = "this looks like a header. Delete it, or name the columns with --label and --text"
+        rows.reject({0: cause}, skip_bad)
     try:
         pairs = list(map(_label_and_text, rows.texts or []))
     except BadValueError:
@@ -71,8 +75,6 @@ def _label_and_text(line: str) -> tuple[str, str]:
     marked, after_mark, label, text = found.groups("")
     if after_mark.startswith("__label__"):
         raise BadValueError("the line has several labels. Give each line one")
-    if "\r" in text and _LABELLED.fullmatch(text.partition("\r")[2].strip() or "x"):
-        raise BadValueError("lines here end in a bare carriage return. Convert: tr '\\r' '\\n'")
     return marked or label, after_mark or text
 
 

@@ -1,5 +1,6 @@
 """JSON Lines as records: each object is a row of a table, and its keys are the columns."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -17,6 +18,10 @@ from tellapart.records.fields import INPUT_FIELDS, kept_name, spell_label
 from tellapart.records.source import Chunk
 
 
+_FIELDS = ("texts", "labels", "weights", "groups", "features", "kept")
+_STRING_OR_NAN = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
+
+
 class _Row(NamedTuple):
     text: str | None
     label: str | None
@@ -32,7 +37,7 @@ def read_objects(
     reader = _ObjectReader(options)
     start = None
     for chunk in chunks:
-        batch = parse_chunk(chunk, skip_bad)
+        batch = parse_chunk(_with_gaps_as_null(chunk), skip_bad)
         start = start or (batch.records and (batch.source, batch.numbers[0]))
         try:
             read = list(map(reader.read, batch.lines(), batch.records))
@@ -50,6 +55,13 @@ def read_objects(
             raise TellapartError(at_line(*start, str(error))) from None
 
 
+def _with_gaps_as_null(chunk: Chunk) -> Chunk:
+    """Python's json module writes a missing number as NaN, which is not JSON."""
+    if b"NaN" not in chunk.data:
+        return chunk
+    return chunk._replace(data=_STRING_OR_NAN.sub(lambda found: found[1] or b"null", chunk.data))
+
+
 def _uniform_runs(place: Rows, read: list[_Row], text_column: str | None) -> Iterator[Rows]:
     """Batches whose rows all have the same fields, so that no row gains a field from another."""
     shapes = [
@@ -65,8 +77,9 @@ def _uniform_runs(place: Rows, read: list[_Row], text_column: str | None) -> Ite
     heads = [row for row in range(len(read)) if not row or shapes[row] != shapes[row - 1]]
     for start, end in zip(heads, [*heads[1:], len(read)]):
         columns: list[Any] = [list(column) for column in zip(*read[start:end])]
-        present = [None if absent else column for column, absent in zip(columns, shapes[start])]
-        rows = Rows(place.source, place.numbers[start:end], *present, columns[-1])  # type: ignore[call-arg]
+        absent = [*shapes[start], False]
+        fields = {name: own for name, own, no in zip(_FIELDS, columns, absent) if not no}
+        rows = Rows(place.source, place.numbers[start:end], **fields)
         rows.text_column = None if rows.texts is None else text_column
         yield rows
 

@@ -31,11 +31,11 @@ def read_table(
     # A column with no name is a row index or a stray delimiter, so nothing to learn from.
     unnamed = set(names) - set(table.names)
     features = {
-        name: Members(name, as_category if name in roles.categorical else typer)
+        name: Members(name, as_category if name in roles.categorical else typer, len(names))
         for name in roles.features
         if name not in unnamed
     }
-    kept = {name: Members(field, orjson.dumps) for name, field in roles.kept.items()}
+    kept = {name: Members(field, orjson.dumps, len(names)) for name, field in roles.kept.items()}
     mark: DecimalMark = "," if typer.decimal_comma else "."
     for cells in table:
         columns = dict(zip(names, cells.columns))

@@ -89,9 +89,10 @@ def surprise(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
 
 
 def trust(evidence: Evidence, best: Array, scorer: Scorer) -> Array:
-    """The probability that each text is in one of the model's labels at all."""
+    """The probability that each text is in one of the model's labels at all. Only a text whose
+    unknown words had to be spelt out is in doubt."""
     trusts = np.ones(len(best), np.float32)
-    texts = np.flatnonzero(evidence.closely_read) if scorer.recipe.trust else []
+    texts = np.flatnonzero(evidence.letters * bool(scorer.recipe.trust))
     if len(texts):
         odds = (trust_terms(evidence.take(texts), best[texts], scorer) * scorer.recipe.trust).sum(
             axis=1

@@ -40,7 +40,13 @@ class ForestModel(Model):
             self.base.ndim == 1 and len(self.base) in widths and (abs(self.base) < 1e6).all(),
             "a bad base",
         )
-        self.forest = Forest(file.rows, list(self.features.values()), len(self.base))
+
+    @cached_property
+    def forest(self) -> Forest:
+        return Forest(self.file.rows, list(self.features.values()), len(self.base))
+
+    def check(self) -> "ForestModel":
+        """Read the trees now. A model that was only trained to be saved never needs to."""
         ensure(
             (abs(self.forest.values) < 1e6).all() and (abs(self.forest.stump_values) < 1e6).all(),
             "wild scores",
@@ -49,10 +55,11 @@ class ForestModel(Model):
         if self.kind == "tree":
             ensure(len(self.forest.roots) == 1 and (self.forest.values >= 0).all(), "not one tree")
             ensure(not self.base.any() and not len(self.forest.stump_values), "a tree with scores")
-            counts = np.array([row["counts"] for row in file.rows])
+            counts = np.array([row["counts"] for row in self.file.rows])
             ensure(
                 counts.shape == self.forest.values.shape and counts.dtype.kind in "if", "bad counts"
             )
+        return self
 
     def read(self, batch: Batch, text_field: str) -> Inputs:
         if self.forest.reads_text:

@@ -33,4 +33,4 @@ def _from_file(file: ModelFile) -> Model:
     from tellapart.models.forest import ForestModel
 
     ensure(file.header["kind"] in ("tree", "ada"), "an unknown kind of model")
-    return ForestModel(file)
+    return ForestModel(file).check()

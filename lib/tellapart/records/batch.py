@@ -24,6 +24,8 @@ Record = dict[str, Any]
 Value = TypeVar("Value")
 
 TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep, the limit. Flatten it"
+# The objects of this many bytes of records stay in cache.
+_PIECE_BYTES = 128 << 10
 _FENCE = int.from_bytes(os.urandom(5))
 _EXACT = json.JSONDecoder(parse_float=orjson.Fragment, parse_int=orjson.Fragment)
 
@@ -167,7 +169,9 @@ def record_chunks(paths: Iterable[str]) -> Iterator[Chunk]:
 def read_batches(paths: Iterable[str], bad_lines: BadLines) -> Iterator[Batch]:
     """Batches of records. Rows that the caller rejects are settled before the next is read."""
     for chunk in record_chunks(paths):
-        batch = parse_chunk(chunk, bad_lines.skip)
-        yield batch
-        bad_lines.settle(batch.faults)
+        # Wide rows need longer pieces, to spread the work that is done once per column.
+        for piece in chunk.pieces(max(_PIECE_BYTES, 300 * chunk.data.find(b"\n"))):
+            batch = parse_chunk(piece, bad_lines.skip)
+            yield batch
+            bad_lines.settle(batch.faults)
     bad_lines.finish()

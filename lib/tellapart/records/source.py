@@ -55,6 +55,18 @@ class Chunk(NamedTuple):
     def text(self) -> str:
         return self.data.decode(errors="tellapart")
 
+    def pieces(self, size: int) -> Iterator["Chunk"]:
+        """Smaller chunks, each ending at the first line end after `size` bytes."""
+        start, line = 0, self.first_line
+        while start < len(self.data):
+            data = self.data[start : self.data.find(b"\n", start + size) + 1 or None]
+            yield self._replace(first_line=line, data=data)
+            start, line = start + len(data), line + _count_lines(data)
+
+
+def _count_lines(data: bytes) -> int:
+    return len(data) - len(data.replace(b"\n", b""))  # several times as fast as count()
+
 
 def source_name(path: str) -> str:
     return "stdin" if path == STDIN else os.fsencode(path).decode(errors="replace")
@@ -92,6 +104,9 @@ def read_chunks(path: str, encoding: str | None = None) -> Iterator[Chunk]:
     for block, paused in chain(_utf8_blocks(path, encoding), [(b"", False)]):
         if not block and pending_bytes:
             block = b"\n"
+            if line == 1 and sum(part.count(b"\r") for part in pending) > 1:  # old Mac line ends
+                block, pending = b"".join(pending).rstrip(b"\r").replace(b"\r", b"\n") + block, []
+                pending_bytes = 0
         if pending_bytes + block.find(b"\n") > MAX_LINE_BYTES:
             cause = f"the line is over {MAX_LINE_BYTES >> 20} MiB, the limit. Split it into lines"
             raise TellapartError(at_line(source, line, cause))
@@ -104,7 +119,7 @@ def read_chunks(path: str, encoding: str | None = None) -> Iterator[Chunk]:
                 data = data[: data.rfind(b"\n", 0, failure) + 1]
             if data:
                 yield Chunk(source, line, data, paused)
-            line += len(data) - len(data.replace(b"\n", b""))  # faster than count(), for long lines
+            line += _count_lines(data)
             if failure >= 0:
                 cause = "the command that wrote this input failed, so it is incomplete. Fix that"
                 raise TellapartError(at_line(source, line, cause))

@@ -16,10 +16,11 @@ from tellapart.trees.tree import Tree, find_leaves
 
 Folds = Sequence[tuple[Array, Array]]
 
-MOST_DEPTH = 10
+_MOST_DEPTH = 12
 _MOST_ROUNDS = 1000
-# Stop once this many rounds take less than this share off the held-out loss.
-_PATIENCE, _LEAST_PROGRESS = 6, 0.01
+_MOST_ROWS_TO_REFIT = 12_000
+# Stop once this many rounds take too little off the held-out loss.
+_PATIENCE = 6
 _SCALES = np.geomspace(1 / 64, 16, 81)
 
 
@@ -33,8 +34,13 @@ class Boosted:
 
 
 def pace_for(rows: int) -> Pace:
-    l2 = float(np.clip(rows / 200, 2, 100))
-    return Pace(0.3 if rows > 3000 else 0.2, l2, l2, float(np.clip(rows / 200, 0.5, 20)))
+    """Few rows are cheap to learn from and easy to overfit, so they get short steps and time."""
+    return Pace(
+        shrinkage=0.2 if rows <= _MOST_ROWS_TO_REFIT else 0.3,
+        l2=min(max(rows / 200, 2), 100),
+        least_leaf=min(max(rows / 400, 0.5), 20),
+        least_progress=min(max(rows / 1.4e6, 0.004), 0.02),
+    )
 
 
 def boost_logit(
@@ -42,7 +48,7 @@ def boost_logit(
 ) -> Boosted:
     """Boost on each fold side by side, and then on all the rows with the depths that did best.
 
-    With one fold there are many rows, so its trees are kept and only their leaves are set anew.
+    With many rows, those held out would add little, so the one fold's own trees are kept.
     """
     random, pace = np.random.default_rng(seed), pace_for(rows.matrix.size)
     if not folds:
@@ -56,7 +62,7 @@ def boost_logit(
     patience = _PATIENCE * (3 if depth == 1 or len(folds) > 1 else 1)
     while len(depths) < (count or _MOST_ROUNDS):
         reporter.progress(len(depths) / (count or len(depths) + 30))
-        reach = depth or min(max(depths[-3:], default=MOST_DEPTH) + 1, MOST_DEPTH)
+        reach = depth or min(max(depths[-3:], default=_MOST_DEPTH) + 1, _MOST_DEPTH)
         chosen, first = _round_on_folds(pairs, reach, depth is None, pace, random)
         depths.append(chosen)
         kept.append(first)
@@ -66,7 +72,7 @@ def boost_logit(
         if (
             not count
             and len(losses) > patience
-            and min(losses) > min(losses[:-patience]) * (1 - _LEAST_PROGRESS) - 1e-4
+            and min(losses) > min(losses[:-patience]) * (1 - pace.least_progress) - 1e-4
         ):
             break
     used = count or int(np.argmin(losses))
@@ -74,7 +80,7 @@ def boost_logit(
         check.scores = scores
     rounds = (
         kept[:used]
-        if len(folds) == 1
+        if rows.matrix.size > _MOST_ROWS_TO_REFIT
         else list(_follow(rows, depths[:used], pace, random, Reporter()))
     )
     return Boosted(rounds, calibration([check for _, check in pairs], 0.5, 2), losses[1 : used + 1])

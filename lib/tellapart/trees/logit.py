@@ -11,19 +11,19 @@ from tellapart.trees.splits import Rules
 from tellapart.trees.targets import Gradients
 from tellapart.trees.tree import Tree, find_leaves
 
-_MOST_ROWS = 100_000
+_LEAST_SAMPLE, _MOST_SAMPLE = 12_000, 64_000
 _COLUMN_SHARE = 0.7
 _LARGEST_STEP = 4.0
 
 
 @dataclass(frozen=True)
 class Pace:
-    """How boldly to step. The L2 terms and the least leaf are in rows of the mean curvature."""
+    """How boldly to step. The L2 term and the least leaf are in rows of the mean curvature."""
 
     shrinkage: float
     l2: float
-    leaf_l2: float
     least_leaf: float
+    least_progress: float
 
 
 @dataclass
@@ -52,7 +52,9 @@ class Rows:
         else:
             residuals = np.negative(chances, out=chances)
             residuals[self.labels, np.arange(len(self.labels))] += 1
-        return residuals * self.weights, curvatures * self.weights
+        residuals *= self.weights
+        curvatures *= self.weights
+        return residuals, curvatures
 
     def loss(self, scale: float = 1.0) -> float:
         """The summed log loss, with the scores multiplied by `scale`."""
@@ -82,6 +84,9 @@ def prior_scores(labels: Array, weights: Array, count: int) -> Array:
 
 def node_sums(tree: Tree, leaves: Array, channels: Array) -> Array:
     """[channels, nodes]: the sums over each node's rows."""
+    if len(tree) == 3:  # Counting into so few cells makes each addition wait for the last.
+        totals, highs = channels.sum(axis=1), (channels * (leaves == 2)).sum(axis=1)
+        return np.stack([totals, totals - highs, highs], axis=1).astype(float)
     return tree.add_up(np.stack([np.bincount(leaves, channel, len(tree)) for channel in channels]))
 
 
@@ -90,15 +95,15 @@ def next_tree(
 ) -> tuple[Tree, Array, Array]:
     """A tree, each node's Newton step as [nodes, scores], and the rows' leaves."""
     residuals, curvatures = rows.slopes()
-    curvature = curvatures.sum(axis=0)
+    curvature = curvatures.sum(axis=0) if len(curvatures) > 1 else curvatures[0]
     unit = float(curvature.mean())
     target = Gradients.of(curvature / unit, _main_directions(residuals, random) / unit, pace.l2)
     rules = Rules(depth, pace.least_leaf, set_gain_share=0.5, least_gain=1e-9)
     columns = searched_columns(rows.matrix)
     if depth > 1 and len(columns) > 4:
         columns = np.sort(random.permutation(columns)[: round(len(columns) * _COLUMN_SHARE)])
-    if rows.matrix.size > _MOST_ROWS * 1.5 and depth > 1:
-        drawn, scales = _draw(target, random)
+    if rows.matrix.size > 1.5 * (wanted := _sample_size(rows.matrix.size, depth)):
+        drawn, scales = _draw(target, wanted, random)
         target = target.take(drawn)
         target.pairs *= scales
         tree, _ = grow(rows.matrix.take(drawn), target, rules, columns)
@@ -106,7 +111,7 @@ def next_tree(
     else:
         tree, leaves = grow(rows.matrix, target, rules, columns)
     pulls, stiffness = node_sums(tree, leaves, residuals), node_sums(tree, leaves, curvatures)
-    steps = pulls / (stiffness + pace.leaf_l2 * unit / len(residuals))
+    steps = pulls / (stiffness + pace.l2 * unit / len(residuals))
     return tree, pace.shrinkage * np.clip(steps, -_LARGEST_STEP, _LARGEST_STEP).T, leaves
 
 
@@ -120,9 +125,15 @@ def _main_directions(residuals: Array, random: np.random.Generator) -> Array:
     return directions
 
 
-def _draw(target: Gradients, random: np.random.Generator) -> tuple[Array, Array]:
+def _sample_size(rows: int, depth: int) -> float:
+    """How many rows to choose the splits on. The leaves are set from all of them."""
+    for_deep_tree = min(0.4 * rows, max(_MOST_SAMPLE, rows / 16))
+    return max(for_deep_tree * min(depth / 4, 1), _LEAST_SAMPLE)
+
+
+def _draw(target: Gradients, wanted: float, random: np.random.Generator) -> tuple[Array, Array]:
     """Rows drawn in proportion to their gradients, and what to scale each by to stay unbiased."""
-    sizes = abs(target.pairs).sum(axis=0)
-    chances = np.minimum(sizes * (max(_MOST_ROWS, len(sizes) / 10) / sizes.sum()), 1)
+    sizes = sum(map(abs, target.pairs[1:]), abs(target.pairs[0]))
+    chances = np.minimum(sizes * (wanted / sizes.sum()), 1)
     drawn = np.flatnonzero(random.random(len(chances), np.float32) < chances)
     return drawn, 1 / chances[drawn]

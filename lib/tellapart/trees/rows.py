@@ -1,6 +1,7 @@
 """Trees as the readable rows of a model file, a row for each node."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ def tree_rows(number: int, tree: Tree, weights: Array, values: Array, design: De
     leaves, inner = np.flatnonzero(tree.fan == 0), np.flatnonzero(tree.fan)
     for node, value in zip(leaves.tolist(), values[leaves].tolist()):
         rows[node]["value"] = value
+    threshold = cache(lambda column, low, high: design.columns[column].threshold(low, high))
     parts = (tree.first, tree.low, tree.high, tree.otherwise, tree.gain)
     for node, first, low, high, otherwise, gain in zip(
         inner.tolist(), *(part[inner].tolist() for part in parts)
@@ -45,7 +47,7 @@ def tree_rows(number: int, tree: Tree, weights: Array, values: Array, design: De
                     sorted(names, key=lambda name: name or "") for names in branches[node]
                 ]
             else:
-                row["threshold"] = design.columns[column].threshold(low, high)
+                row["threshold"] = threshold(column, low, high)
             row["otherwise"] = otherwise
         row["children"], row["gain"] = list(range(first, first + fans[node])), round(gain, 6)
     return rows

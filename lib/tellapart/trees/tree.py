@@ -1,6 +1,7 @@
 """Trees as flat arrays, and walking rows down them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from tellapart.features.matrix import Matrix
 
 # A column with more codes than this routes by search, since a table for each node would be huge.
 _TABLE_WIDTH = 300
+_ROWS_IN_CACHE = 1 << 14
 
 
 @dataclass
@@ -49,7 +51,7 @@ class Tree(Nodes):
     def add_up(self, sums: Array) -> Array:
         """Fill in each inner node of [channels, nodes] with the sum of its leaves."""
         slices = self.level_slices()
-        for above, below in reversed(list(zip(slices, slices[1:]))):
+        for above, below in reversed(list(pairwise(slices))):
             inner = np.flatnonzero(self.fan[above]) + above.start
             sums[:, inner] = np.add.reduceat(
                 sums[:, below], self.first[inner] - below.start, axis=1
@@ -146,10 +148,15 @@ class Router:
 
 
 def find_leaves(tree: Tree, matrix: Matrix) -> Array:
-    router, leaves = Router(tree, matrix.widths), np.zeros(matrix.size, np.intp)
-    for start in range(0, matrix.size, 1 << 14):  # in blocks that stay in cache
-        rows = np.arange(start, min(start + (1 << 14), matrix.size))
-        leaves[rows[0] : rows[-1] + 1] = router.walk(
-            matrix, leaves[start : start + len(rows)], rows, len(tree.levels) - 2
-        )
-    return leaves
+    router, depth = Router(tree, matrix.widths), len(tree.levels) - 2
+    nodes, column = np.zeros(matrix.size, np.intp), tree.column[0]
+    if 0 <= column < len(matrix.codes):
+        # All rows start at the root, so its step is worked out once for each code.
+        codes = np.arange(matrix.widths[column])
+        each_code = replace(matrix, codes=np.tile(codes, (column + 1, 1)), token_count=0)
+        children = router.step(each_code, np.zeros_like(codes), codes)
+        nodes, depth = children.take(matrix.codes[column], mode="wrap"), depth - 1
+    for start in range(0, matrix.size if depth else 0, _ROWS_IN_CACHE):
+        block = nodes[start : start + _ROWS_IN_CACHE]
+        block[:] = router.walk(matrix, block, np.arange(start, start + len(block)), depth)
+    return nodes
