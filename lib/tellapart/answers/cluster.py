@@ -32,7 +32,6 @@ def map_on_cluster(
                         dashboard_address=f"{_LOOPBACK}:0",
                         worker_dashboard_address=f"{_LOOPBACK}:0",
                         scheduler_kwargs={"dashboard": False},
-                        dashboard=False,
                         silence_logs=logging.CRITICAL,
                     )
                 )

@@ -49,7 +49,9 @@ class MarkovModel(Model):
         others = np.flatnonzero((chances == 0) | (best < 0))
         rest = Verdict.of(self._probabilities(evidence.take(others), allowed))
         best[others], chances[others] = rest.best, rest.confidence
-        return Verdict(best, chances, lambda: self._probabilities(evidence, allowed))
+        return Verdict(
+            best, chances.astype(np.float32), lambda: self._probabilities(evidence, allowed)
+        )
 
     def _probabilities(self, evidence: Evidence, allowed: Array | None) -> Array:
         logits = confidence.logits(evidence, self.scorer, self._barred(allowed))
@@ -173,7 +175,10 @@ def _read_scorer(file: ModelFile) -> Scorer:
         )
         width += chains.table.width
         lexicon = table(f"{place}.lexicon.") if recipe.lexicon else None
-        ensure(not lexicon or (lexicon.width == width and len(lexicon.levels)), "a bad lexicon")
+        ensure(
+            not lexicon or (lexicon.width == width and len(lexicon.levels) and lexicon.briefs.size),
+            "a bad lexicon",
+        )
         layers.append(Layer(chains, lexicon))
     ensure(width == len(columns), "chains and labels differ in number")
     return Scorer(recipe, columns, layers)

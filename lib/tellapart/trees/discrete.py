@@ -32,11 +32,17 @@ def discrete_rounds(matrix: Matrix, target: Classes, rules: Rules) -> Iterator[R
     labels = target.label_count
     weights = target.weights / target.weights.sum()
     while True:
-        tree, leaves = grow(matrix, replace(target, weights=weights), rules)
-        votes = tree.sums[:labels].argmax(axis=0)
-        wrong = votes[leaves] != target.labels
-        error = float(weights[wrong].sum())
-        if error >= 1 - 1 / labels - 1e-9:
+        # The purest split can be the last round's again, which now is no better than chance.
+        for criterion in dict.fromkeys((target.criterion, "error")):
+            tree, leaves = grow(
+                matrix, replace(target, weights=weights, criterion=criterion), rules
+            )
+            votes = tree.sums[:labels].argmax(axis=0)
+            wrong = votes[leaves] != target.labels
+            error = float(weights[wrong].sum())
+            if error < 1 - 1 / labels - 1e-9:
+                break
+        else:
             return
         alpha = (math.log((1 - error) / max(error, _LEAST_ERROR)) + math.log(labels - 1)) / 2
         # Twice the vote is the log odds (Friedman, Hastie and Tibshirani, 2000).

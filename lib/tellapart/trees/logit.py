@@ -98,7 +98,7 @@ def next_tree(
     curvature = curvatures.sum(axis=0) if len(curvatures) > 1 else curvatures[0]
     unit = float(curvature.mean())
     target = Gradients.of(curvature / unit, _main_directions(residuals, random) / unit, pace.l2)
-    rules = Rules(depth, pace.least_leaf, set_gain_share=0.5, least_gain=1e-9)
+    rules = Rules(depth, pace.least_leaf, set_gain_share=0.5, least_gain=-1e-9)
     columns = searched_columns(rows.matrix)
     if depth > 1 and len(columns) > 4:
         columns = np.sort(random.permutation(columns)[: round(len(columns) * _COLUMN_SHARE)])
