@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLES
 
 import tellapart
+from helpers import ROOT, SAMPLES
 from tellapart_tools import shell
 
 COMMANDS = [

@@ -50,7 +50,7 @@ class Classifier:
             raise TellapartError(f"top is {top}. Give 1 or more")
         named = (labels,) if isinstance(labels, str) else tuple(labels)
         options = AnswerOptions(text_field, named, min_confidence, top, probability, explain, spans)
-        answerer, answered = Answerer(self._model, options), []
+        answerer, answered = Answerer(self._model, options), list[Record]()
         for batch in _batches(items, text_field):
             fields = set().union(*batch.records)
             parts = answerer.members(batch, fields)
@@ -80,13 +80,13 @@ def featurize(*paths: Path, **options: Any) -> list[Record]:
     from tellapart.formats import featurize as formats
     from tellapart.formats.options import FeaturizeOptions
 
-    lists = {
+    lists: dict[str, Any] = {
         name: (options[name],)
         for name in ("keep", "drop", "categorical")
         if isinstance(options.get(name), str)
     }
     batches = formats.featurize(
-        list(map(os.fspath, paths)), FeaturizeOptions(**options | lists), BadLines()
+        [os.fspath(path) for path in paths], FeaturizeOptions(**options | lists), BadLines()
     )
     return [record for batch in batches for record in map(orjson.loads, batch.splitlines())]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, as_lines, from_lines, table, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tellapart
+from helpers import SAMPLES, as_lines, from_lines, table, texts
 from tellapart.answers.plain import parse_plain
 from tellapart.answers.shapes import as_cell
 from tellapart.features.folds import deal_folds

@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 from distributed import LocalCluster
+
 from helpers import SAMPLES, as_lines
 
 COMMENTS = (SAMPLES / "comments.txt").read_text().splitlines()

@@ -37,7 +37,8 @@ def model_of_75(data):
             " ".join(str(file) for file in files if kind in file.name) for kind in (".tsv", ".txt")
         )
         shell(
-            f"{{ featurize --label-from file --format counts {counts} && featurize --label-from file {texts}; }}"
+            f"{{ featurize --label-from file --format counts {counts} && "
+            f"featurize --label-from file {texts}; }}"
             f" | train-markov --quiet --recipe languages -o {path}"
         )
     return path

@@ -1,7 +1,7 @@
 import pytest
-from helpers import answers, table
 
 import tellapart
+from helpers import answers, table
 from tellapart.features.column import ColumnBuilder
 from tellapart.features.settle import settle
 

@@ -2,10 +2,10 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import read
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import read
 from tellapart import TellapartError
 from tellapart.features.tokens import choose_text_tokens, find_in_texts, token_hashes
 

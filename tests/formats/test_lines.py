@@ -2,11 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import read
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tellapart
+from helpers import read
 from tellapart.formats.lines import plain_records
 from tellapart.records.source import Chunk
 

@@ -1,6 +1,6 @@
 import pytest
-from helpers import read
 
+from helpers import read
 from tellapart import TellapartError
 
 CLEAN = "name,size,ok,kind\nAnn,1.5,true,a\nBo,20,false,b\nCy,,true,a\n"

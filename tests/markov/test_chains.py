@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, accuracy, answers, saved, texts
 
 import tellapart
+from helpers import SAMPLES, accuracy, answers, saved, texts
 from tellapart.markov.chains import Chains
 from tellapart.markov.recipe import Recipe
 from tellapart.markov.smoothing import train_chain

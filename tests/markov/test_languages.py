@@ -4,9 +4,9 @@ import random
 import unicodedata
 
 import pytest
-from helpers import SAMPLES, answers, texts
 
 import tellapart
+from helpers import SAMPLES, answers, texts
 
 SENTENCES = {
     "en": "The children walked home because the last bus had already left.",

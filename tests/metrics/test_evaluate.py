@@ -3,10 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, as_lines
 from sklearn import metrics as peer
 
 import tellapart
+from helpers import SAMPLES, as_lines
 
 
 def judged(truths, predictions):

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from helpers import as_lines
 
 ATTACK = "<script>document.title='run'</script>"

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from helpers import SAMPLES, as_lines, from_lines, table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tellapart
+from helpers import SAMPLES, as_lines, from_lines, table
 from tellapart import TellapartError
 from tellapart.models.show import show
 

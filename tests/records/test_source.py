@@ -4,11 +4,11 @@ import lzma
 from pathlib import Path
 
 import pytest
-from helpers import read
 from hypothesis import given
 from hypothesis import strategies as st
 from xopen import xopen
 
+from helpers import read
 from tellapart import TellapartError
 from tellapart.formats.featurize import featurize
 from tellapart.formats.options import FeaturizeOptions

@@ -15,7 +15,7 @@ from tellapart.text.words import Tokeniser
 def split(texts, **options):
     words = Tokeniser(**options).split(texts)
     strings = Spellings.of_words(words, np.arange(len(words.hashes))).strings()
-    return [strings[start:end] for start, end in zip(words.bounds, words.bounds[1:])]  # noqa: RUF007
+    return [strings[start:end] for start, end in zip(words.bounds, words.bounds[1:])]
 
 
 def plain_split(text):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import answers, as_lines, from_lines, saved, table
 
 import tellapart
+from helpers import answers, as_lines, from_lines, saved, table
 from tellapart.trees import histograms
 from tellapart.trees.targets import Classes
 

@@ -2,12 +2,11 @@
 
 import math
 import random
-from pathlib import Path
 
 import pytest
-from helpers import SAMPLES, accuracy, answers, as_lines, saved, table, texts
 
 import tellapart
+from helpers import SAMPLES, accuracy, answers, as_lines, saved, table, texts
 from tellapart import TellapartError, train
 
 BOTH = pytest.mark.parametrize("kind", ["tree", "ada"])
@@ -147,9 +146,8 @@ def test_a_label_that_is_no_class(labels):
 @BOTH
 def test_gaps_are_learnt(kind):
     gaps = [None, "", "NA", "N/A", "NaN", "?"]
-    rows = table("aaabbbgggggg" * 9, x=[1, 2, 3, 7, 8, 9, *gaps] * 9) + [
-        {"label": "g", "features": {}}
-    ]
+    rows = table("aaabbbgggggg" * 9, x=[1, 2, 3, 7, 8, 9, *gaps] * 9)
+    rows.append({"label": "g", "features": {}})
     model = train(rows, kind)
     assert accuracy(model, rows) == 1
     assert answers(model, table("??", x=[2.5, 100])) == ["a", "b"]

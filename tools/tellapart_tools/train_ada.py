@@ -38,7 +38,7 @@ def train_ada(
     """Learn boosted trees, the most accurate model for tables and for topics of text.
 
     Example:
-        printf 'size,fits\\n1,yes\\n2,yes\\n9,no\\n' | featurize --label fits | train-ada -o fits.jsonl
+        printf 'size,fits\\n1,yes\\n9,no\\n' | featurize --label fits | train-ada -o model
     """
     from tellapart.models.ada_trainer import AdaTrainer
 

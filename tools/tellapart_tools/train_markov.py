@@ -43,7 +43,7 @@ def train_markov(
     """Learn labels from the letters and words of texts.
 
     Example:
-        printf 'greek|rhythm\\nlatin|aqueduct\\n' | featurize --labelled | train-markov -o words.jsonl
+        printf 'greek|rhythm\\nlatin|aqueduct\\n' | featurize --labelled | train-markov -o model
     """
     from tellapart.models.markov_trainer import MarkovTrainer
 

@@ -73,7 +73,7 @@ class Answerer:
         return self.answer(batch), batch.faults
 
     def answer(self, batch: Batch) -> bytes:
-        """The batch's lines with answers. Adding to each line's own bytes keeps its values exact."""
+        """The lines with answers. Adding to each line's own bytes keeps its values exact."""
         fields = set().union(*batch.records)
         if not fields.isdisjoint(ANSWER_FIELDS) or not all(batch.records):
             batch.reject(

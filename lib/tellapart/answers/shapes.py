@@ -103,7 +103,7 @@ class _Shaper:
         return None
 
     def _choose_columns(self, first: Record) -> list[str]:
-        """The user's own columns if any were kept, or else what the model read; then the answers."""
+        """The user's kept columns, or else what the model read; and then the answers."""
         passed = [name for name in first if name not in OWN_FIELDS]
         cells = {str(first[name]).strip() for name in passed}
         own = [name for name in ("file", "line", "text", "label") if name in first]

@@ -95,7 +95,7 @@ def _fork(work: Callable[[Any], Any], others: list[_Worker]) -> _Worker:
         results_out.close()
         return _Worker(process, tasks_out, results_in)
     try:
-        # Ctrl-C reaches the parent too, which ends the workers. If it is killed, the pipes end them.
+        # On Ctrl-C the parent ends the workers. If it is killed, the closed pipes end them.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         for parents in (*others, _Worker(0, tasks_out, results_in)):
             parents.tasks.close()

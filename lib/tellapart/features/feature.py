@@ -29,7 +29,7 @@ class Feature:
     dates: DateOrder | None = None
 
     def numbers(self, column: RawColumn) -> tuple[Array, dict[int, str]]:
-        """An ordered feature's values, NaN for a gap, and the cause for each row that is unreadable."""
+        """An ordered feature's values, NaN for a gap, and why each unreadable row is so."""
         values, causes = [], {}
         for code, word in enumerate(column.words):
             try:

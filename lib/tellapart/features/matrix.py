@@ -30,7 +30,7 @@ _EXACT_UP_TO_ROWS = 1000
 
 @dataclass
 class Binned:
-    """What a column's codes stand for. Code c is categories[c - 1], or lows[c - 1] to highs[c - 1]."""
+    """A column's code c stands for categories[c - 1], or for lows[c - 1] to highs[c - 1]."""
 
     feature: Feature
     categories: list[str] = field(default_factory=list)
@@ -99,13 +99,15 @@ class Design:
 
 
 def design(examples: Examples, bins: int | None, keep_all: bool, reporter: Reporter) -> Design:
-    """Type and bin the examples. `bins` is the most for a column of numbers, or None for no limit."""
+    """Type and bin the examples. `bins` is the most for a column of numbers, if limited."""
     features = [
         settle(name, column, name not in examples.optional)
         for name, column in examples.columns.items()
     ]
     bins = None if len(examples) <= _EXACT_UP_TO_ROWS else bins
-    binned, identifiers, faults = [], [], {}
+    binned: list[tuple[Binned, Array]] = []
+    identifiers: list[tuple[Binned, Array]] = []
+    faults: dict[int, str] = {}
     for feature in features:
         column = examples.columns[feature.name]
         if feature.type in ORDERED_TYPES:

@@ -31,11 +31,7 @@ def settle(name: str, column: RawColumn, required: bool) -> Feature:
     numbers = np.zeros(0) if column.numbers is None else column.numbers[~np.isnan(column.numbers)]
     if any(isinstance(word, tuple) for word in column.words):
         return Feature(name, "tokens", required)
-    uses = (
-        np.bincount(column.codes + 1, minlength=len(column.words) + 1)[1:]
-        if column.codes is not None
-        else []
-    )
+    uses = np.bincount(column.per_row(range(len(column.words)), -1) + 1)[1:].tolist()
     spelt = zip(map(spell_category, column.words), uses)
     texts = {text: count for text, count in spelt if count and not is_gap(text)}
     # featurize writes a plain number as a string only when told that it is a category.
@@ -132,7 +128,7 @@ def is_identifier(feature: Feature, values: Array) -> bool:
     rows = len(values)
     if feature.type == "category":
         counts = np.bincount(values[values >= 0])
-        return rows >= 10 and np.count_nonzero(counts == 1) > 0.9 * max(counts.sum(), rows / 2)
+        return rows >= 10 and bool((counts == 1).sum() > 0.9 * max(counts.sum(), rows / 2))
     if feature.type != "number" or rows < 10 or not (values == np.floor(values)).all():
         return False
     with np.errstate(over="ignore"):

@@ -169,7 +169,7 @@ class Table:
             return line.split("\t") if unquoted and self._line == start + 1 else None
 
     def _data_rows(self, number: int, cells: list[str]) -> list[tuple[int, list[str]]]:
-        """The row, unless it is empty or may be a note or a total under the table, and any rows held back."""
+        """Any rows held back and this one, unless it is empty or may be a note or a total."""
         if not "".join(cells).strip():
             self._after_blank = True
             return []

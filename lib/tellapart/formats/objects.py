@@ -17,7 +17,6 @@ from tellapart.records.batch import Record, exact_record, parse_chunk, refusals
 from tellapart.records.fields import INPUT_FIELDS, kept_name, spell_label
 from tellapart.records.source import Chunk
 
-
 _FIELDS = ("texts", "labels", "weights", "groups", "features", "kept")
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
 

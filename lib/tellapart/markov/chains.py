@@ -41,7 +41,7 @@ class Chains:
         return _BYTE_STEP if self.table.dense.dtype == np.int8 else 1.0
 
     def gram_rows(self, spellings: Spellings) -> Array:
-        """The table's row for the n-gram of each length that ends at each letter: [letters, order]."""
+        """[letters, order]: the row for the n-gram of each length that ends at each letter."""
         offsets = spellings.offsets()
         rows = np.empty((len(offsets), max(self.order, 2)), np.intp)
         for shorter, sums in enumerate(spellings.gram_sums(rows.shape[1])):

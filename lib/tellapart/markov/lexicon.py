@@ -135,7 +135,8 @@ def _rows(
     before = _posteriors(scores, cells, priors) if recipe.max_size else 0
     scores[cells] = np.logaddexp(scores[cells], np.log(shares * (1 - recipe.chain_share)))
     floors = scores.max(axis=1) - caps
-    worth, coarse = np.ones(count), np.zeros(count, bool)
+    worth: Array = np.ones(count)
+    coarse = np.zeros(count, bool)
     if recipe.max_size:
         # A word is worth its room if the chain alone would get it wrong, or if it is common.
         mended = np.maximum(_posteriors(scores, cells, priors) - before, 0)

@@ -1,4 +1,4 @@
-"""Texts to evidence. A skim of the known words settles most texts, and the rest are read closely."""
+"""Texts to evidence. A skim of the known words settles most, and the rest are read closely."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

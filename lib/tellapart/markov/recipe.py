@@ -1,4 +1,4 @@
-"""Every setting of a letter-chain model. A recipe file sets them, and the model's header keeps them."""
+"""Every setting of a letter-chain model. A recipe sets them, and the model's header keeps them."""
 
 import math
 from dataclasses import dataclass, field, fields

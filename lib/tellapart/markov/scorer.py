@@ -142,7 +142,7 @@ class Scorer:
         skim: bool = False,
         spelt: Array | bool = True,
     ) -> Array:
-        """Each chosen word's scores, as [words, columns]. Unknown words count only where `spelt`."""
+        """The chosen words' scores, [words, columns]. Unknown ones count only where `spelt`."""
         rows = self.look_up(words.hashes[chosen])
         scores = self.known_totals(rows, np.arange(len(chosen)), len(chosen), skim)
         unknown = self.are_unknown(rows, len(chosen), barred) & spelt

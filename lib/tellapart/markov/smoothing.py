@@ -52,7 +52,7 @@ def train_chain(
     for order in orders:
         gains, rests, _ = _interpolate(grams[:order], recipe, alphabet_size, kept)
         base += np.log(rests[0][0] / alphabet_size) / len(orders)
-        for level, gain, rest in zip(weights, gains, [*rests[1:], 1.0]):
+        for level, gain, rest in zip(weights, gains, [*rests[1:], np.ones(1)]):
             level += (gain + np.log(rest)) / len(orders)
     return _collect([level.sums for level in grams], weights, base)
 

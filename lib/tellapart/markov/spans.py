@@ -72,7 +72,7 @@ def _best_path(scorer: Scorer, words: Words, owners: Array, barred: Array) -> Ar
 def _paths(gains: Array, heads: Array, prices: Array, priors: Array) -> Array:
     lengths, words = run_lengths(heads, len(gains)), np.arange(len(gains))
     stretches = np.repeat(np.arange(len(heads)), lengths)
-    path = (add_rows(gains, words, stretches, len(heads)) + priors).argmax(axis=1)[stretches]
+    path: Array = (add_rows(gains, words, stretches, len(heads)) + priors).argmax(axis=1)[stretches]
     # Most stretches have no rival whose better words could together pay for a switch.
     better = np.maximum(gains - gains[words, path][:, None], 0)
     mixed = np.flatnonzero(
@@ -91,7 +91,7 @@ def viterbi(gains: Array, heads: Array, lengths: Array, prices: Array, priors: A
     totals = gains[heads] + priors
     steps = []
     for step in range(1, lengths[0]):
-        busy = np.count_nonzero(lengths > step)
+        busy = int((lengths > step).sum())
         words, running = heads[:busy] + step, totals[:busy]
         leaders = running.argmax(axis=1)
         switched = (running.max(axis=1) - prices[words])[:, None] + (priors - priors.max())

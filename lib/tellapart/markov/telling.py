@@ -27,7 +27,7 @@ def telling_words(scorer: Scorer, place: int, words: Vocabulary) -> list[str]:
 
 
 def telling_groups(vocabularies: Sequence[Vocabulary]) -> list[list[str]]:
-    """Each column's letter groups that are much commoner there than in the rest. _ is a word's edge."""
+    """The letter groups that are far commoner in each column than elsewhere. _ is an edge."""
     groups = [
         _groups(words.spellings.take(words.commonest(_WORDS_FOR_GROUPS))) for words in vocabularies
     ]

@@ -93,13 +93,13 @@ def read_baseline(path: str) -> Metrics:
         sizes = [_count(baseline), *(own["support"] for own in baseline["labels"].values())]
         if all(0 <= share <= 1 for share in shares) and len(sizes) > 1 and min(sizes) > 0:
             return baseline
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError):
         pass
     raise TellapartError(f"{path}: not an output of evaluate. Write one with evaluate -o FILE")
 
 
 def _count(metrics: Metrics) -> float:
-    return metrics.get("effective_count", metrics["count"])  # type: ignore[no-any-return]
+    return float(metrics.get("effective_count", metrics["count"]))
 
 
 def compare(metrics: Metrics, baseline: Metrics) -> tuple[list[str], list[str]]:
@@ -122,7 +122,7 @@ def compare(metrics: Metrics, baseline: Metrics) -> tuple[list[str], list[str]]:
             1,
         )
     ]
-    failures, notes = [], []
+    failures, notes = list[str](), list[str]()
     for label, old in baseline["labels"].items():
         if new := now.get(label_key(label)):
             sizes = old["support"] * old_scale, new["support"] * new_scale
@@ -143,7 +143,6 @@ def compare(metrics: Metrics, baseline: Metrics) -> tuple[list[str], list[str]]:
             pooled = (before * old_count + after * new_count) / (old_count + new_count)
             error = math.sqrt(pooled * (1 - pooled) * (1 / old_count + 1 / new_count))
             noise = NormalDist().inv_cdf(1 - _FALSE_ALARMS / tries) * error
-            beyond = before - after > noise
             message = f"{name} fell by {before - after:.4f}, from {before:.4f} to {after:.4f}; noise explains up to {noise:.4f}"
-            (failures if beyond else notes).append(message)
+            (failures if before - after > noise else notes).append(message)
     return failures, notes

@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class Tally:
         """Count a batch, and reject its bad rows. `expected` stands in for every row's label."""
         check_answers(batch)
         weights = read_weights(batch)
-        labels = [expected] * len(batch) if expected else spelled_labels(batch.column("label"))
+        labels = spelled_labels([expected] * len(batch) if expected else batch.column("label"))
         unlabelled = labels.count(None)
         self.unlabelled += unlabelled
         if unlabelled or not weights.all():
@@ -66,7 +67,7 @@ class Tally:
             else self.confusion
         )
         np.add.at(self.confusion.reshape(-1), truths * len(self.names) + answers, weights)
-        self.abstained += len(answers) - np.count_nonzero(answers)
+        self.abstained += int((answers == 0).sum())
         self.weight_squares += float(np.square(weights).sum())
         confidences = np.array(batch.column("confidence"), float)
         self._add_confidences(
@@ -162,9 +163,7 @@ def check_answers(batch: Batch) -> None:
     if not all(map(dict.__contains__, batch.records, ["prediction"] * len(batch))):
         batch.reject(refusals(batch.records, _check_answered))
     for field in ("label", "prediction"):
-        batch.check(
-            field, lambda value, field=field: spell_label(value, field), {str, int, type(None)}
-        )  # type: ignore[misc]
+        batch.check(field, partial(spell_label, field=field), {str, int, type(None)})
     for field in ("confidence", "label_probability"):
         values = batch.column(field)
         if (

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class ForestModel(Model):
-    """A tree's leaves hold probabilities. Boosted leaves hold scores, or log odds for two labels."""
+    """A tree's leaves hold probabilities. Boosted ones hold scores, or log odds of two labels."""
 
     def __init__(self, file: ModelFile) -> None:
         super().__init__(file)

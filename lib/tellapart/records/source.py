@@ -29,7 +29,7 @@ UNDECODABLE_CAUSE = (
     "these bytes are not UTF-8, or not in the encoding given. "
     "Name the file's encoding, as in featurize --encoding cp1252"
 )
-codecs.register_error("tellapart", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("tellapart", lambda error: (UNDECODABLE, error.end))
 
 _BINARY_FILES = {
     b"PK\x03\x04": "an Excel workbook or another zip archive",

@@ -10,7 +10,7 @@ from tellapart.arrays import Array
 BASE = 0x9E3779B97F4A7C15
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _KEPT_POWERS = 1 << 20
-_powers = (np.empty(0, np.uint64), np.empty(0, np.uint64))
+_powers: tuple[Array, Array] = (np.empty(0, np.uint64), np.empty(0, np.uint64))
 
 
 def power(exponent: int) -> np.uint64:

@@ -34,8 +34,8 @@ _ADDRESS = rf"""
 # Searching for these is ten times as fast, and every address has one. It runs to the next space.
 _ADDRESS_SIGN = rf"""
     [@/\\_=.:]
-    (?:(?<![./:]) | (?<=:)[a-fops] | (?<=/)(?=[\w.+-]*/|[\w+]{{8}}) | (?<=www\.) | (?<=\.){_ENDINGS})
-    \S*
+    (?:(?<![./:]) | (?<=:)[a-fops] | (?<=/)(?=[\w.+-]*/|[\w+]{{8}})
+      | (?<=www\.) | (?<=\.){_ENDINGS})\S*
 """
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,9});")
 _INVISIBLE = "\u200b"

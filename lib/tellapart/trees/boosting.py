@@ -128,7 +128,7 @@ def _round_on_folds(
 
 
 def _gains_by_depth(tree: Tree, values: Array, check: Rows, leaves: Array, reach: int) -> Array:
-    """How much the held-out loss would fall, to second order, with the tree cut to depth 1, 2, ..."""
+    """The fall in held-out loss, to second order, with the tree cut to depth 1, 2, and so on."""
     pulls, stiffness = (node_sums(tree, leaves, slope).T for slope in check.slopes())
     gains = (pulls * values - stiffness * values**2 / 2).sum(axis=1)
     of_level = np.add.reduceat(gains, tree.levels[:-1])
@@ -153,7 +153,7 @@ def calibration(checks: Sequence[Rows], least: float, most: float) -> float:
 def boost_discrete(
     rows: Rows, target: Classes, rules: Rules, folds: Folds, count: int | None, reporter: Reporter
 ) -> Boosted:
-    """Discrete rounds on all the rows, as many as held-out rows gain from unless `count` is given."""
+    """Discrete rounds on all the rows: `count`, or else as many as held-out rows gain from."""
     checks = [rows.take(check) for _, check in folds]
     streams = [
         discrete_rounds(rows.matrix.take(train), target.take(train), rules) for train, _ in folds

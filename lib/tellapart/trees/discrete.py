@@ -22,7 +22,7 @@ class Round:
 
     tree: Tree
     values: Array  # [nodes, labels], or [nodes, 1] for the second of two labels against the first
-    # Discrete rounds only: the weighted error, and alpha = 1/2 ln((1 - error)/error) + 1/2 ln(K - 1).
+    # Discrete only: the weighted error, and alpha = (ln((1 - error) / error) + ln(K - 1)) / 2.
     error: float | None = None
     alpha: float | None = None
 

@@ -67,7 +67,7 @@ class Explainer:
         return [path[::-1] for path in paths]
 
     def weightiest(self, inputs: Inputs, contrasts: Array) -> tuple[list[Reasons], Array]:
-        """Each row's weightiest conditions, and the sum of the others. `contrasts` is [rows, scores]."""
+        """Each row's weightiest conditions, and the others' sum. `contrasts` is [rows, scores]."""
         keys, weights = [], []
         for rows, nodes in self._steps(inputs):
             keys.append(rows * len(self._names) + self._conditions[nodes])

@@ -202,7 +202,7 @@ class Forest:
         return Inputs(size, [codes for codes, _ in encoded], Entries.join(parts)), bad
 
     def leaves(self, inputs: Inputs) -> Iterator[tuple[slice, Array]]:
-        """Blocks of rows, each with the leaves [trees, rows] that they reach in some of the trees."""
+        """Blocks of rows, each with the leaves [trees, rows] that they reach in some trees."""
         dtype, stride = (
             np.min_scalar_type(self._widths.max()),
             min(max(_CODES_AT_ONCE // len(self._widths), 1), 4096),

@@ -15,7 +15,7 @@ _NUMBERS_AT_ONCE = 1 << 21
 
 @dataclass
 class Histogram:
-    """The cells that hold a row, ordered by node, column and code. A segment is one node's column."""
+    """The cells that hold a row, by node, column and code. A segment is one node's column."""
 
     nodes: Array
     columns: Array

@@ -68,7 +68,7 @@ def prune(tree: Tree, target: Classes, price: float) -> Tree:
 
 
 def _prune_at(tree: Tree, target: Classes, prices: Array, losses: Array) -> tuple[Array, Array]:
-    """Which nodes stay split at each price, as [prices, nodes], and the sum of the leaves' losses."""
+    """Which nodes stay split at each price, as [prices, nodes], and the leaves' total loss."""
     own_costs = (-target.score(tree.sums) / target.weights.mean()).astype(np.float32)
     # A split into sets of categories had many to choose from, so it pays for each that it places.
     extra = np.bincount(tree.routes[0], minlength=len(tree)) * (tree.fan == 2) * _PRICE_PER_CATEGORY

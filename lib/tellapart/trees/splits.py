@@ -128,7 +128,7 @@ class Splits:
         totals: Array,
         gains: Array,
     ) -> Array:
-        """Gaps come first, so they go low. Raise the gains where they do better high, and mark those."""
+        """Gaps come first, so go low. Raise and mark the gains where they do better high."""
         better = np.zeros(len(gains), bool)
         with_gaps = ordered & (cells.codes[heads] == 0)
         if with_gaps.any():
