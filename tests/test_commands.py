@@ -92,7 +92,10 @@ def test_links_in_the_docs_lead_somewhere():
 )
 def test_a_missing_extra_names_the_install_command(sh, call, module, extra):
     command, options = call.split(" ", 1)
-    code = f"import sys; sys.modules['{module}'] = None; from tellapart_tools.{command} import main; main()"
+    code = (
+        f"import sys; sys.modules['{module}'] = None; from tellapart_tools.{command} import main; "
+        "main()"
+    )
     assert (
         f'pip install ".[{extra}]"'
         in sh(f'{sys.executable} -c "{code}" {options}', status=2).stderr
@@ -100,7 +103,10 @@ def test_a_missing_extra_names_the_install_command(sh, call, module, extra):
 
 
 def test_the_progress_bar_shows_on_a_terminal_only():
-    code = f"from {shell.__name__} import Console; console = Console(); console._bar_from = 0; console.progress(0.5)"
+    code = (
+        f"from {shell.__name__} import Console; console = Console(); console._bar_from = 0; "
+        "console.progress(0.5)"
+    )
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
     )

@@ -20,7 +20,10 @@ from tellapart.records.batch import parse_chunk
 from tellapart.records.source import Chunk
 
 COMMENTS = (SAMPLES / "comments.txt").read_text()
-EXACT = '"id":18446744073709551615,"big":123456789012345678901234567890,"n":1.10,"code":"007 %s","o":{"a":[1e3,-0]}'
+EXACT = (
+    '"id":18446744073709551615,"big":123456789012345678901234567890,"n":1.10,"code":"007 '
+    '%s","o":{"a":[1e3,-0]}'
+)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +138,8 @@ def test_the_users_table_comes_back(sh, options):
         csv.writer(file).writerows(rows)
     model = "languages" if "--text" in options else "model"
     sh(
-        f"featurize --label label in.csv | train-tree -o model; featurize {options} --keep '*' in.csv | predict -m {model} -o out.csv"
+        "featurize --label label in.csv | train-tree -o model; "
+        f"featurize {options} --keep '*' in.csv | predict -m {model} -o out.csv"
     )
     found = list(csv.reader(io.StringIO(Path("out.csv").read_bytes().decode(), newline="")))
     assert [row[:-2] for row in found] == rows

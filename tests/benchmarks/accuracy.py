@@ -150,7 +150,8 @@ def classic(data):
     header("Textbook table", "First split", "Gain in bits")
     for name, label in (("play-tennis", "play"), ("restaurant", "WillWait")):
         shown = shell(
-            f"featurize --label {label} {data}/tables/{name}.csv | train-tree -q --textbook | show-model --format json"
+            f"featurize --label {label} {data}/tables/{name}.csv | train-tree -q --textbook | "
+            "show-model --format json"
         )
         root = json.loads(shown)["nodes"][0]
         row(name, root["feature"], root["gain"])

@@ -102,7 +102,10 @@ def featurize_jobs(data):
 def training_jobs(data):
     def job(folder, reading, trainer, peer):
         train, test = (next(folder.glob(f"{part}.*")) for part in ("train", "test"))
-        ours = f"featurize {reading} {train} | {trainer} -q -o new.model && featurize {reading} {test} | predict -m new.model"
+        ours = (
+            f"featurize {reading} {train} | {trainer} -q -o new.model && featurize {reading} "
+            f"{test} | predict -m new.model"
+        )
         return f"{trainer}: {folder.name}", ours, peer, f"{PEER}/learn.py {peer} {train} {test}"
 
     for name, label in inputs.TABLE_LABELS.items():
@@ -123,7 +126,10 @@ def training_jobs(data):
         "lightgbm",
         f"{PEER}/learn.py lightgbm {adult} folds",
     )
-    call = "import tellapart as t; t.evaluate(t.train(t.featurize('{}', label='late'), 'ada').predict(t.featurize('{}', label='late')))"
+    call = (
+        "import tellapart as t; t.evaluate(t.train(t.featurize('{}', label='late'), "
+        "'ada').predict(t.featurize('{}', label='late')))"
+    )
     files = [flights[0] / f"{part}.csv.xz" for part in ("train", "test")]
     yield (
         "Python train: flights",
@@ -224,7 +230,8 @@ def main(data, words):
     for name, ours, peer, theirs in jobs:
         (seconds, peak), (their_seconds, their_peak) = compare(ours, theirs)
         print(
-            f"| {name} | {seconds:.2f} | {peer} | {their_seconds / seconds:.2f} | {peak:.0f} | {their_peak:.0f} |",
+            f"| {name} | {seconds:.2f} | {peer} | {their_seconds / seconds:.2f} | {peak:.0f} | "
+            f"{their_peak:.0f} |",
             flush=True,
         )
 

@@ -145,7 +145,8 @@ def main(data):
     )
     pipe = (
         f"{{ featurize --label-from file --format counts {counts} && "
-        f"featurize --label-from file {texts}; }} | train-markov --recipe languages -o build/held.jsonl"
+        f"featurize --label-from file {texts}; "
+        "}} | train-markov --recipe languages -o build/held.jsonl"
     )
     subprocess.run(["bash", "-o", "pipefail", "-c", pipe], check=True)
     scorer = load_model("build/held.jsonl").scorer

@@ -53,7 +53,8 @@ def test_the_eleven_conditions():
 
 def test_conditions_of_ones_own():
     Path("own.toml").write_text(
-        'phrase = { words = ["don\'t", "no way"] }\nloud = { substring = "NO", match_case = true }\n'
+        'phrase = { words = ["don\'t", "no way"] }\nloud = { substring = "NO", match_case = true '
+        "}\n"
         'digits = { regex = "\\\\d+" }\nshort = { length = { max = 2, unit = "words" } }\n'
     )
     rows = read("NO way\nI don’t know 42\nnothing\n", "in.txt", features="own.toml")

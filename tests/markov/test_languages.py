@@ -145,7 +145,10 @@ def test_spans(languages, tags):
 
 
 def test_a_loan_or_a_name_starts_no_span(languages):
-    text = "We talked about schadenfreude and déjà vu with people from the Universidad Autónoma de Nuevo León"
+    text = (
+        "We talked about schadenfreude and déjà vu with people from the Universidad Autónoma de "
+        "Nuevo León"
+    )
     assert spans_of(languages, text) == [(text, "en")]
 
 

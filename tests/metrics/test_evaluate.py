@@ -120,7 +120,10 @@ def test_a_baseline_fails_only_what_noise_does_not_explain(sh, misses, status, n
 @pytest.mark.parametrize("unit", ["paragraph", "line"])
 def test_expect_names_strays_and_passes_headings_and_code(sh, unit):
     page = (SAMPLES / "ci-gate/docs/de/einrichten.md").read_text()
-    page += "\n## How to get the most out of your shop\n\n    this is an indented block that is not prose\n"
+    page += (
+        "\n## How to get the most out of your shop\n\n    this is an indented block that is not "
+        "prose\n"
+    )
     page += "\nif (user.is_admin) { return show_the_page(user); }\n"
     Path("page.md").write_text(page)
     pipe = f"featurize --unit {unit} page.md | predict | evaluate --expect de"

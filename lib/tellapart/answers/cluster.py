@@ -43,6 +43,7 @@ def map_on_cluster(
                 yield future.result()
     except Exception as error:
         raise TellapartError(
-            f"--cluster {address}: {error or type(error).__name__}. Check the address and that the workers have "
+            f"--cluster {address}: {error or type(error).__name__}. "
+            "Check the address and that the workers have "
             "this tellapart, then run again; finished shards are kept"
         ) from error

@@ -69,6 +69,7 @@ def _deal(examples: Examples, count: int, trainer: Trainer) -> Array:
     for fold in range(count):
         if len(set(examples.targets[folds != fold].tolist())) < trainer.least_labels:
             raise TellapartError(
-                f"--folds {count} leaves a fold with one label to train on. Add rows or groups of the rarer labels"
+                f"--folds {count} leaves a fold with one label to train on. "
+                "Add rows or groups of the rarer labels"
             )
     return folds

@@ -51,7 +51,10 @@ class ShardJob:
         receipt, output = Receipt([]), self.output(shard)
         receipt_path = os.path.join(self.folder, _RECEIPTS, os.path.basename(shard))
         try:
-            sources = f"{__version__} {self.model_digest} {self.prediction} {self.skip_bad} {_digest(shard)}"
+            sources = (
+                f"{__version__} {self.model_digest} {self.prediction} {self.skip_bad} "
+                f"{_digest(shard)}"
+            )
             if os.path.exists(output) and os.path.exists(receipt_path):
                 receipt.skipped = (
                     _digest(receipt_path) == hashlib.sha256(_seal(sources, output)).hexdigest()
@@ -110,7 +113,8 @@ def run_shards(
     shards = list_files(paths)
     if not shards or not all(map(os.path.isfile, [*shards, model_path(model)])) or STDIN in shards:
         raise TellapartError(
-            "--output-dir takes its records and its model from files, not from a pipe. Name the files"
+            "--output-dir takes its records and its model from files, not from a pipe. "
+            "Name the files"
         )
     shards, model = (
         list(map(os.path.abspath, shards)),
@@ -155,7 +159,8 @@ def _report(receipts: Iterable[Receipt], count: int, reporter: Reporter) -> None
         reporter.progress(done / count)
     if failed:
         raise TellapartError(
-            f"{failed} of {counted(count, 'shard')} failed. Mend them and run again; the others are kept"
+            f"{failed} of {counted(count, 'shard')} failed. Mend them and run again; "
+            "the others are kept"
         )
     if skipped:
         reporter.note(f"skipped {skipped} of {counted(count, 'shard')}, done already")

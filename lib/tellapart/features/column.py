@@ -98,7 +98,8 @@ def _as_word(value: object) -> Word:
     if isinstance(value, list | tuple) and all(isinstance(token, str | int) for token in value):
         return tuple(map(str, value))
     raise BadValueError(
-        f"a feature is {quoted(value)}. Give a boolean, a number, a string, a list of tokens or null"
+        f"a feature is {quoted(value)}. Give a boolean, a number, a string, a list of tokens or "
+        "null"
     )
 
 

@@ -73,7 +73,8 @@ class Feature:
             return possible[0]
         if possible:
             raise BadValueError(
-                f"{quoted(self.name)} is {quoted(text)}, and its spelling is in doubt. Give featurize {cure}"
+                f"{quoted(self.name)} is {quoted(text)}, and its spelling is in doubt. "
+                f"Give featurize {cure}"
             )
         raise BadValueError(
             f"{quoted(self.name)} holds {self.type}s, and {quoted(text)} is not one. Correct it or "

@@ -135,7 +135,8 @@ def design(examples: Examples, bins: int | None, keep_all: bool, reporter: Repor
         binned += identifiers
     if not binned and not tokens:
         raise TellapartError(
-            "no split helps, as no feature or text differs between the rows. Check the options of featurize"
+            "no split helps, as no feature or text differs between the rows. "
+            "Check the options of featurize"
         )
     columns = [meaning for meaning, _ in binned]
     matrix = _assemble(columns, [codes for _, codes in binned], entries, len(tokens), len(examples))

@@ -72,7 +72,8 @@ def _values_of(held: object, features: Sequence[Feature]) -> list[Any]:
         if key is None and feature.required:
             raise BadValueError(
                 f"the record has no feature {quoted(feature.name)}, which the model reads (it has: "
-                f"{listed(held) or 'none'}). Add the column, and write a gap as null or an empty cell"
+                f"{listed(held) or 'none'}). Add the column, and write a gap as null or an empty "
+                "cell"
             )
         values.append(held.get(key))
         check_value(values[-1])

@@ -145,7 +145,7 @@ def _rows(
         )
         top = np.zeros(count)
         np.maximum.at(top, words, shares)
-        worth += (top >= _COMMON) * top * 1e4
+        worth = worth + (top >= _COMMON) * top * 1e4
         coarse = top < _COMMON
         limits = np.where(coarse, _LABELS_IF_RARE, _LABELS_IF_COMMON)
         crowded = np.flatnonzero(

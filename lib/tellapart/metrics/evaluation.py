@@ -74,7 +74,8 @@ class Evaluation:
         _require_rows(tally.rows + expectation.unjudged)
         if not tally.rows:
             reporter.note(
-                f"none of the {counted(expectation.unjudged, 'text')} is long or clear enough to judge"
+                f"none of the {counted(expectation.unjudged, 'text')} is long or clear enough to "
+                "judge"
             )
         return [
             f"{expectation.strays:,} of {counted(tally.rows, 'text')} not {self.expect}"

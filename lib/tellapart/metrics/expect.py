@@ -51,7 +51,8 @@ class Expectation:
                 judged.append(row)
                 if label_key(answer or "") != self._key:
                     strays.append(
-                        f"{place_of(batch, row)}: {answer}, not {self.label}: {quoted(record.get('text', ''))}"
+                        f"{place_of(batch, row)}: {answer}, not {self.label}: "
+                        f"{quoted(record.get('text', ''))}"
                     )
         self.unjudged += len(batch) - len(judged)
         self.strays += len(strays)

@@ -99,7 +99,7 @@ def read_baseline(path: str) -> Metrics:
 
 
 def _count(metrics: Metrics) -> float:
-    return float(metrics.get("effective_count", metrics["count"]))
+    return float(metrics.get("effective_count") or metrics["count"])
 
 
 def compare(metrics: Metrics, baseline: Metrics) -> tuple[list[str], list[str]]:
@@ -143,6 +143,9 @@ def compare(metrics: Metrics, baseline: Metrics) -> tuple[list[str], list[str]]:
             pooled = (before * old_count + after * new_count) / (old_count + new_count)
             error = math.sqrt(pooled * (1 - pooled) * (1 / old_count + 1 / new_count))
             noise = NormalDist().inv_cdf(1 - _FALSE_ALARMS / tries) * error
-            message = f"{name} fell by {before - after:.4f}, from {before:.4f} to {after:.4f}; noise explains up to {noise:.4f}"
+            message = (
+                f"{name} fell by {before - after:.4f}, from {before:.4f} to {after:.4f}; "
+                f"noise explains up to {noise:.4f}"
+            )
             (failures if before - after > noise else notes).append(message)
     return failures, notes

@@ -97,7 +97,8 @@ class Tally:
                 self.names.append(label)
             if code > 2 * MAX_LABELS:  # as many in the truth as in the answers
                 cause = (
-                    f"there are over {2 * MAX_LABELS:,} labels and answers, the limit, so the label "
+                    f"there are over {2 * MAX_LABELS:,} labels and answers, the limit, so the "
+                    "label "
                     "is an ID or a measurement. Name another column with featurize --label"
                 )
                 raise TellapartError(

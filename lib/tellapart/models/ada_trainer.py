@@ -113,7 +113,8 @@ class AdaTrainer(Trainer):
         boosted = boost_discrete(fitted, target, rules, folds, count, reporter)
         if not boosted.rounds:
             raise TellapartError(
-                "no split helps: the best is no better than chance. Give --depth 2 or more, or add features"
+                "no split helps: the best is no better than chance. "
+                "Give --depth 2 or more, or add features"
             )
         return boosted
 

@@ -78,7 +78,8 @@ class MarkovTrainer(Trainer):
             )
         model = build_model(columns, recipe, weight, PartReporter(reporter, 2, 3))
         reporter.note(
-            f"{counted(len(examples), 'row')}, {counted(len(model.labels), 'label')}: chains of order "
+            f"{counted(len(examples), 'row')}, {counted(len(model.labels), 'label')}: chains of "
+            "order "
             f"{recipe.order} {'with' if recipe.lexicon else 'without'} a lexicon"
         )
         return model

@@ -55,7 +55,9 @@ def _text(facts: Json) -> Iterator[str]:
             indent = "| " * min(node["depth"], _DEEPEST_INDENT) + f"({node['depth']}) " * (
                 node["depth"] > _DEEPEST_INDENT
             )
-            yield f"  {indent}{node['condition'] or 'all rows'}  [{_counts(node)}]  {_decision(node)}"
+            yield (
+                f"  {indent}{node['condition'] or 'all rows'}  [{_counts(node)}]  {_decision(node)}"
+            )
     if facts.get("rules"):
         yield from ("", "Weightiest rules, in log odds")
         yield from (

@@ -68,7 +68,8 @@ class TreeTrainer(Trainer):
         for row, counts in zip(rows, tree.sums[: target.label_count].T.tolist()):
             row["counts"] = counts
         reporter.note(
-            f"{counted(len(examples), 'row')}, {counted(len(examples.labels), 'label')}: a tree of depth "
+            f"{counted(len(examples), 'row')}, {counted(len(examples.labels), 'label')}: a tree of "
+            "depth "
             f"{len(tree.levels) - 2} with {np.count_nonzero(tree.fan == 0):,} leaves"
             + (
                 f", pruned from {np.count_nonzero(grown.fan == 0):,}"
