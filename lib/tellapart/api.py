@@ -1,7 +1,9 @@
 """The Python interface: the commands' own code, on lists instead of pipes."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Literal
 
@@ -23,6 +25,18 @@ Path = str | os.PathLike[str]
 _ROWS_AT_ONCE = 2048
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Records hold no cycles, and searching a growing list of them for garbage doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Classifier:
     """A trained model. Get one from `load` or `train`."""
 
@@ -33,6 +47,7 @@ class Classifier:
     def labels(self) -> list[str]:
         return list(self._model.labels)
 
+    @_without_collection()
     def predict(
         self,
         items: Iterable[str | Mapping[str, Any]],
@@ -75,6 +90,7 @@ def load(model: Path = "languages") -> Classifier:
     return Classifier(load_model(os.fspath(model)))
 
 
+@_without_collection()
 def featurize(*paths: Path, **options: Any) -> list[Record]:
     """The records of these files. Options are those of `featurize`, as in `label="kind"`."""
     from tellapart.formats import featurize as formats

@@ -22,7 +22,7 @@ def labelled(path):
 
 
 def lingua_tags(data):
-    return sorted({tag for tag, _ in labelled(data / "languages/lingua-sentences.tsv.xz")})
+    return shell(f"xzcat {data}/languages/lingua-sentences.tsv.xz | cut -f1 | sort -u").split()
 
 
 def model_of_75(data):

@@ -49,7 +49,6 @@ def language_jobs(data):
             yield f"language: {kind}", f"featurize {file}.txt | predict", *peer(name, file)
     for option in (
         "--top 3",
-        "--labels en,de,fr",
         "--probability en",
         "--where de",
         "--fields text,prediction",
@@ -60,6 +59,12 @@ def language_jobs(data):
             f"featurize sentences.txt | predict {option}",
             *peer("eldc", "sentences"),
         )
+    tags = ",".join(inputs.lingua_tags(data))
+    yield (
+        "language: --labels, the 75",
+        f"featurize sentences.txt | predict --labels {tags}",
+        *peer("eldc", "sentences"),
+    )
     for option in ("--spans", "--explain"):
         yield (
             f"language: {option}",

@@ -10,14 +10,15 @@ from tellapart.answers.plain import parse_plain
 from tellapart.arrays import Array
 from tellapart.errors import TellapartError, listed, quoted
 from tellapart.models.model import Model
-from tellapart.records.batch import Batch, exact_record, parse_chunk, refusals
+from tellapart.records.batch import Batch, Record, exact_records, parse_chunk
 from tellapart.records.faults import Fault
 from tellapart.records.fields import ANSWER_FIELDS, label_key, spell_label
-from tellapart.records.output import interleave
+from tellapart.records.output import interleave, json_lines
 from tellapart.records.source import Chunk
 
 Parts = list[bytes | Sequence[bytes]]
 _DIGITS = 6
+_SCORES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,18 @@ class Answerer:
         return mask
 
     def answer_chunk(self, chunk: Chunk, skip_bad: bool) -> tuple[bytes, list[Fault]]:
+        """A row takes a score for every label, so many short lines are answered in parts."""
+        answers, faults = [], list[Fault]()
+        for piece in chunk.pieces(
+            len(chunk.data), max(_SCORES_AT_ONCE // max(len(self._model.labels), 100), 256)
+        ):
+            if skip_bad or not faults:
+                lines, more = self._answer_piece(piece, skip_bad)
+                answers.append(lines)
+                faults += more
+        return b"".join(answers), faults
+
+    def _answer_piece(self, chunk: Chunk, skip_bad: bool) -> tuple[bytes, list[Fault]]:
         text_only = self._model.kind == "markov" and self._options.text_field == "text"
         batch = (parse_plain(chunk) if text_only else None) or parse_chunk(chunk, skip_bad)
         return self.answer(batch), batch.faults
@@ -76,13 +89,7 @@ class Answerer:
         """The lines with answers. Adding to each line's own bytes keeps its values exact."""
         fields = set().union(*batch.records)
         if not fields.isdisjoint(ANSWER_FIELDS) or not all(batch.records):
-            batch.reject(
-                refusals(zip(batch.lines(), batch.records), lambda pair: exact_record(*pair))
-            )
-            parts = self.members(batch, fields)
-            return interleave(
-                [list(map(_without_answers, batch.lines(), batch.records)), *parts], len(batch)
-            )
+            batch.data = json_lines(map(_without_answers, exact_records(batch)))
         parts = self.members(batch, fields)
         return _spliced(batch, parts)
 
@@ -203,7 +210,7 @@ def _spliced(batch: Batch, parts: Parts) -> bytes:
     if (view[braces] != ord("}")).any():
         trimmed = b"".join([line.rstrip() + b"\n" for line in batch.lines()])
         return _spliced(replace(batch, data=trimmed), parts)
-    view[braces] = ord(",")
+    view[braces] = np.where(view[braces - 1] == ord("{"), ord(" "), ord(","))
     template = bytes(lines).replace(b"\n", ending)
     cells = [b""] * (len(batch) * len(columns))
     for place, column in enumerate(columns):
@@ -211,11 +218,5 @@ def _spliced(batch: Batch, parts: Parts) -> bytes:
     return template % tuple(cells)
 
 
-def _without_answers(line: bytes, record: dict[str, object]) -> bytes:
-    """The start of a record's JSON, without the fields of an earlier run."""
-    kept = {
-        name: value
-        for name, value in exact_record(line, record).items()
-        if name not in ANSWER_FIELDS
-    }
-    return orjson.dumps(kept)[:-1] + b"," * bool(kept)
+def _without_answers(record: Record) -> Record:
+    return {name: value for name, value in record.items() if name not in ANSWER_FIELDS}

@@ -9,9 +9,11 @@ from typing import Literal
 import orjson
 
 from tellapart.errors import BadValueError, TellapartError, listed, quoted
-from tellapart.records.batch import Record, exact_record
+from tellapart.records.batch import Record, exact_records, parse_chunk
+from tellapart.records.faults import BadLines
 from tellapart.records.fields import ANSWER_FIELDS, KEPT_PREFIX, OWN_FIELDS, match_name
-from tellapart.records.source import split_name
+from tellapart.records.output import json_lines
+from tellapart.records.source import Chunk, split_name
 
 OutputFormat = Literal["jsonl", "csv", "tsv"]
 
@@ -35,12 +37,13 @@ def reshape(
         return
     shaper = _Shaper(format, list(fields))
     for batch in batches:
+        parsed = parse_chunk(Chunk("the output", shaper.rows + 1, batch), skip_bad=False)
+        records = exact_records(parsed)
         try:
-            yield shaper.convert(
-                [exact_record(line, orjson.loads(line)) for line in batch.split(b"\n")[:-1]]
-            )
+            yield shaper.convert(records)
         except BadValueError as error:
             raise TellapartError(f"output row {shaper.rows + 1} or later: {error}") from None
+        BadLines().settle(parsed.faults)
     shaper.check_all_found()
 
 
@@ -71,9 +74,7 @@ class _Shaper:
         columns = [self._column(field, records) for field in self._fields]
         self.rows += len(records)
         if self._format == "jsonl":
-            return b"".join(
-                [orjson.dumps(dict(zip(self._fields, row))) + b"\n" for row in zip(*columns)]
-            )
+            return json_lines(dict(zip(self._fields, row)) for row in zip(*columns))
         table += zip(*[map(as_cell, column) for column in columns])
         text = io.StringIO()
         # The writer quotes only the line breaks that its terminator holds, so that holds both.

@@ -18,6 +18,8 @@ from tellapart.text.spelling import written_words
 from tellapart.text.words import Tokeniser
 
 _TESTS = ("word", "words", "substring", "regex", "length")
+# A table of the top 16 bits of the wanted hashes spares most words the search.
+_TOP_BITS = np.uint64(48)
 _UNITS = ("characters", "words")
 
 
@@ -113,8 +115,15 @@ def _word_test(strings: list[str], match_case: bool) -> _Test:
         # Phrases, don't and B2B are not single words to the tokeniser.
         choices = "|".join(re.escape(string).replace("'", "['’]") for string in strings)
         return _regex_test(rf"(?<!\w)(?:{choices})(?!\w)", match_case)
-    wanted = np.sort(words.hashes)
-    return lambda texts: texts.holding(texts.words[1][find(wanted, texts.words[0]) >= 0])
+    wanted, near = np.sort(words.hashes), np.zeros(1 << 16, bool)
+    near[wanted >> _TOP_BITS] = True
+
+    def test(texts: _Texts) -> Array:
+        hashes, owners = texts.words
+        likely = np.flatnonzero(near.take((hashes >> _TOP_BITS).view(np.intp)))
+        return texts.holding(owners[likely[find(wanted, hashes[likely]) >= 0]])
+
+    return test
 
 
 def _length_test(bounds: object) -> _Test:

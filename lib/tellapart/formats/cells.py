@@ -8,6 +8,7 @@ import orjson
 from tellapart.formats.options import FeaturizeOptions
 from tellapart.records.dates import read_date, spell_date
 from tellapart.records.numbers import DOUBTFUL_NUMBER, is_json_number, read_number
+from tellapart.records.output import json_cells
 
 _MEMO_SIZE = 8192
 _PLAIN_NUMBERS = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,99}+)(?:\.[0-9]++)?+\n)*+")
@@ -58,17 +59,23 @@ class Members(dict[str, bytes]):
 
     def __init__(self, name: str, encode: Callable[[str], bytes], columns: int) -> None:
         self._key, self._encode = orjson.dumps(name) + b":", encode
-        self._room, self._varied = min(_MEMO_SIZE, 20 * _MEMO_SIZE // columns), False
+        self._room, self._varied = min(_MEMO_SIZE, 10 * _MEMO_SIZE // columns), False
 
     def __missing__(self, cell: str) -> bytes:
         member = self[cell] = self._key + self._encode(cell)
         return member
 
+    def _all_at_once(self, cells: Sequence[str]) -> list[bytes] | None:
+        """The JSON of cells that hardly repeat, if they are kept strings or all plain numbers."""
+        if not isinstance(self._encode, CellTyper):
+            return json_cells(cells) if self._encode is orjson.dumps else None
+        lines = "\n".join(cells) + "\n"
+        plain = lines.count("\n") == len(cells) and self._encode.plain_numbers(lines)
+        return lines.encode().split() if plain else None
+
     def of(self, cells: Sequence[str]) -> list[bytes]:
-        if self._varied and isinstance(self._encode, CellTyper):
-            lines = "\n".join(cells) + "\n"
-            if lines.count("\n") == len(cells) and self._encode.plain_numbers(lines):
-                return list(map(self._key.__add__, lines.encode().split()))
+        if self._varied and (values := self._all_at_once(cells)):
+            return list(map(self._key.__add__, values))
         members = list(map(self.__getitem__, cells))
         if len(self) > self._room:
             self._varied = True

@@ -12,10 +12,8 @@ from tellapart.errors import TellapartError, at_line, counted, quoted
 from tellapart.formats.header import HEAD_LINES, Layout, find_layout
 from tellapart.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from tellapart.records.faults import Fault
-from tellapart.records.source import UNDECODABLE, UNDECODABLE_CAUSE, Chunk
+from tellapart.records.source import UNDECODABLE, UNDECODABLE_CAUSE, Chunk, small_chunks
 
-# Each cell is an object while it is typed, and this many bytes of them stay in cache.
-_PIECE_BYTES = 48 << 10
 csv.field_size_limit(MAX_LINE_BYTES)
 _TOTAL = re.compile(r"\s*(?:grand )?(?:totals?|sum)\b:?\s*", re.IGNORECASE)
 _BAD_QUOTE = (
@@ -47,7 +45,7 @@ class Table:
         head = _first_lines(chunks)
         self.source = head[0].source if head else ""
         self._skip_bad = skip_bad
-        self._texts = (piece.text() for chunk in chunks for piece in chunk.pieces(_PIECE_BYTES))
+        self._texts = map(Chunk.text, small_chunks(chunks))
         self._lines: deque[str] = deque()
         self._line = 1
         self._last_line = self._fatal = ""

@@ -12,7 +12,15 @@ from tellapart.formats.options import FeaturizeOptions, Format
 from tellapart.formats.rows import Rows
 from tellapart.formats.tables import read_table
 from tellapart.records.faults import BadLines
-from tellapart.records.source import STDIN, Chunk, list_files, read_chunks, source_name, split_name
+from tellapart.records.source import (
+    STDIN,
+    Chunk,
+    list_files,
+    read_chunks,
+    small_chunks,
+    source_name,
+    split_name,
+)
 
 
 def featurize(
@@ -61,10 +69,10 @@ def _read(
     chunks: Iterator[Chunk], source: str, format: Format, options: FeaturizeOptions, skip_bad: bool
 ) -> Iterator[Rows]:
     if format == "jsonl":
-        return read_objects(chunks, options, skip_bad)
+        return read_objects(small_chunks(chunks), options, skip_bad)
     if format in ("csv", "tsv"):
         return read_table(chunks, "," if format == "csv" else "\t", options, skip_bad)
-    batches: Iterator[Rows] = (lines.read_lines(chunk, skip_bad) for chunk in chunks)
+    batches: Iterator[Rows] = (lines.read_lines(own, skip_bad) for own in small_chunks(chunks))
     if format == "counts":
         return (lines.split_counts(rows, skip_bad) for rows in batches)
     if options.labelled:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 import orjson
 
@@ -55,13 +56,19 @@ def split_labels(rows: Rows, skip_bad: bool) -> Rows:
     if rows.texts and rows.numbers[0] == 1 and _HEADER.fullmatch(rows.texts[0]):
         cause = "this looks like a header. Delete it, or name the columns with --label and --text"
         rows.reject({0: cause}, skip_bad)
-    try:
+    lines = rows.texts or []
+    parts = list(map(str.partition, lines, repeat("\t" if lines and "\t" in lines[0] else "|")))
+    labels = [label for label, _, _ in parts]
+    # That is right where each line had the first line's separator, and nothing odd before it.
+    if all(mark for _, mark, _ in parts) and not re.search(
+        r"[|\t]|__label__", "\n".join(set(labels))
+    ):
+        rows.texts = [text for _, _, text in parts]
+    else:
+        rows.reject(refusals(lines, _label_and_text), skip_bad)
         pairs = list(map(_label_and_text, rows.texts or []))
-    except BadValueError:
-        rows.reject(refusals(rows.texts or [], _label_and_text), skip_bad)
-        return split_labels(rows, skip_bad)
-    rows.labels = [label.strip() or None for label, _ in pairs]
-    rows.texts = [text for _, text in pairs]
+        labels, rows.texts = [label for label, _ in pairs], [text for _, text in pairs]
+    rows.labels = [label.strip() or None for label in labels]
     return rows
 
 

@@ -1,57 +1,48 @@
 """JSON Lines as records: each object is a row of a table, and its keys are the columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Any
 
 import orjson
 
 from tellapart.errors import BadValueError, TellapartError, at_line, quoted
-from tellapart.formats.cells import CellTyper
+from tellapart.formats.cells import CellTyper, Members
 from tellapart.formats.options import FeaturizeOptions
-from tellapart.formats.roles import Roles, assign_roles, weight_json
+from tellapart.formats.roles import Roles, add_weights, assign_roles
 from tellapart.formats.rows import Rows
-from tellapart.records.batch import Record, exact_record, parse_chunk, refusals
-from tellapart.records.fields import INPUT_FIELDS, kept_name, spell_label
+from tellapart.records.batch import Record, exact_records, parse_chunk
+from tellapart.records.fields import kept_name
 from tellapart.records.source import Chunk
 
-_FIELDS = ("texts", "labels", "weights", "groups", "features", "kept")
+_ROLE_FIELDS = ("label", "text", "weight", "group")
+_MOST_KEYS_REMEMBERED = 100_000
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
-
-
-class _Row(NamedTuple):
-    text: str | None
-    label: str | None
-    weight: bytes | None
-    group: str | None
-    features: bytes
-    kept: bytes
 
 
 def read_objects(
     chunks: Iterator[Chunk], options: FeaturizeOptions, skip_bad: bool
 ) -> Iterator[Rows]:
-    reader = _ObjectReader(options)
-    start = None
+    reader, first_place = _ObjectReader(options, skip_bad), None
     for chunk in chunks:
         batch = parse_chunk(_with_gaps_as_null(chunk), skip_bad)
-        start = start or (batch.records and (batch.source, batch.numbers[0]))
-        try:
-            read = list(map(reader.read, batch.lines(), batch.records))
-        except BadValueError:
-            batch.reject(
-                refusals(zip(batch.lines(), batch.records), lambda pair: reader.read(*pair))
-            )
-            read = list(map(reader.read, batch.lines(), batch.records))
-        yield from _uniform_runs(Rows(batch.source, batch.numbers), read, reader.text_column)
+        start = 0
+        for names, run in groupby(exact_records(batch), tuple):
+            records = list(run)
+            rows = Rows(batch.source, batch.numbers[start : start + len(records)])
+            first_place = first_place or (rows.source, rows.numbers[0])
+            start += len(records)
+            reader.fill(rows, names, records)
+            yield rows
         yield Rows(batch.source, [], faults=batch.faults)
-    if start:
+    if first_place:
         try:  # Any one object may lack a key, but a key that none has is a slip.
             assign_roles(list(reader.keys_seen), options)
         except BadValueError as error:
-            raise TellapartError(at_line(*start, str(error))) from None
+            raise TellapartError(at_line(*first_place, str(error))) from None
 
 
 def _with_gaps_as_null(chunk: Chunk) -> Chunk:
@@ -61,91 +52,109 @@ def _with_gaps_as_null(chunk: Chunk) -> Chunk:
     return chunk._replace(data=_STRING_OR_NAN.sub(lambda found: found[1] or b"null", chunk.data))
 
 
-def _uniform_runs(place: Rows, read: list[_Row], text_column: str | None) -> Iterator[Rows]:
-    """Batches whose rows all have the same fields, so that no row gains a field from another."""
-    shapes = [
-        (
-            row.text is None,
-            row.label is None,
-            row.weight is None,
-            row.group is None,
-            not row.features,
-        )
-        for row in read
-    ]
-    heads = [row for row in range(len(read)) if not row or shapes[row] != shapes[row - 1]]
-    for start, end in zip(heads, [*heads[1:], len(read)]):
-        columns: list[Any] = [list(column) for column in zip(*read[start:end])]
-        absent = [*shapes[start], False]
-        fields = {name: own for name, own, no in zip(_FIELDS, columns, absent) if not no}
-        rows = Rows(place.source, place.numbers[start:end], **fields)
-        rows.text_column = None if rows.texts is None else text_column
-        yield rows
-
-
 class _ObjectReader:
-    def __init__(self, options: FeaturizeOptions) -> None:
-        self._options = options
-        self._type_cell = lru_cache(4096)(CellTyper(options, ","))
+    def __init__(self, options: FeaturizeOptions, skip_bad: bool) -> None:
+        self._options, self._skip_bad = options, skip_bad
         self._roles = lru_cache(256)(self._find_roles)
-        self.text_column = options.text
+        self._typed = lru_cache(64)(lambda name: Members(name, CellTyper(options, ","), 64))
         self.keys_seen: dict[str, None] = {}
 
     def _find_roles(self, names: tuple[str, ...]) -> Roles:
         """With no column named, an object with a text or features is a record already."""
-        if len(self.keys_seen) < 100_000:
+        if len(self.keys_seen) < _MOST_KEYS_REMEMBERED:
             self.keys_seen.update(dict.fromkeys(names))
         options = self._options
-        if options.role_columns or not {"text", "features"} & set(names):
-            text = options.text or ("text" if "text" in names else None)
-            label = options.label or ("label" if "label" in names else None)
-            return assign_roles(names, replace(options, text=text, label=label), lenient=True)
-        own = {name: name if name in names else None for name in INPUT_FIELDS}
+        label, text, weight, group = (name if name in names else None for name in _ROLE_FIELDS)
+        if options.role_columns or not (text or "features" in names):
+            named = replace(options, text=options.text or text, label=options.label or label)
+            return assign_roles(names, named, lenient=True)
         others = assign_roles(names, options, lenient=True).features
-        taken = ("text", "label", "weight", "group", "features")
-        kept = {name: name for name in others if name not in taken}
-        return Roles(own["label"], own["text"], own["weight"], own["group"], [], frozenset(), kept)
+        kept = {name: name for name in others if name not in (*_ROLE_FIELDS, "features")}
+        return Roles(label, text, weight, group, [], frozenset(), kept)
 
-    def read(self, line: bytes, record: Record) -> _Row:
-        roles = self._roles(tuple(record))
-        exact = exact_record(line, record)
-        text = record[roles.text] if roles.text else None
-        if roles.text and not isinstance(text, str):
-            if isinstance(text, dict | list):
-                raise BadValueError(f"{quoted(roles.text)} is not a text. Name another with --text")
-            text = "" if text is None else orjson.dumps(exact[roles.text]).decode()
-        kept = {field: exact[name] for name, field in roles.kept.items()}
-        features = {}
+    def fill(self, rows: Rows, names: tuple[str, ...], records: list[Record]) -> None:
+        """Fill in rows from objects that all have these keys."""
+        try:
+            roles = self._roles(names)
+        except BadValueError as error:
+            rows.reject(dict.fromkeys(range(len(rows)), str(error)), self._skip_bad)
+            return
+        columns = dict(zip(names, zip(*map(dict.values, records))))
+        kept = [_members(field, columns[name]) for name, field in roles.kept.items()]
+        features = []
         for name in roles.features:
-            value = record[name]
-            if isinstance(value, dict | list) and not _is_tokens(value):
-                kept[kept_name(name, record)] = exact[name]
-            elif name in roles.categorical and not isinstance(value, str | list | None):
-                features[name] = orjson.dumps(exact[name]).decode()
-            elif isinstance(value, str) and name not in roles.categorical:
-                features[name] = orjson.Fragment(self._type_cell(value))  # type: ignore[assignment]
-            else:
-                features[name] = exact[name]
-        if not roles.features and isinstance(record.get("features"), dict):
-            features = exact["features"]
-        weight = spell_label(record[roles.weight], "weight") if roles.weight else None
-        return _Row(
-            text,
-            _spell(roles.label, record, exact),
-            weight_json(weight, ".") if weight else None,
-            _spell(roles.group, record, exact),
-            orjson.dumps(features)[1:-1],
-            orjson.dumps(kept)[1:-1],
-        )
+            features.append(self._feature(name, columns[name], name in roles.categorical))
+            if name not in roles.kept and not all(features[-1]):
+                nested = _members(kept_name(name, names), columns[name])
+                kept.append([b"" if own else member for own, member in zip(features[-1], nested)])
+        if "features" in names and not roles.features:
+            features = [
+                [
+                    orjson.dumps(own)[1:-1] if isinstance(own, dict) else b""
+                    for own in columns["features"]
+                ]
+            ]
+        rows.features, rows.kept = _join(features), _join(kept)
+        bad: dict[int, str] = {}
+        if roles.text:
+            rows.texts, rows.text_column = _spelled(roles.text, columns, bad), self._options.text
+        if roles.label:
+            rows.labels = [label or None for label in _spelled(roles.label, columns, bad)]
+        if roles.group:
+            rows.groups = [group or None for group in _spelled(roles.group, columns, bad)]
+        if roles.weight:
+            bad |= add_weights(rows, _spelled(roles.weight, columns, bad), ".")
+        rows.reject(bad, self._skip_bad)
+
+    def _feature(self, name: str, values: Sequence[Any], is_category: bool) -> list[bytes]:
+        """The members for a feature, empty where the value is too nested to be one."""
+        kinds = set(map(type, values))
+        if is_category:
+            values = [
+                _as_text(own) if _is_scalar(own) and own is not None else own for own in values
+            ]
+        elif kinds == {str}:
+            return self._typed(name).of(values)
+        elif not kinds & {str, list, dict}:
+            key = orjson.dumps(name) + b":"
+            return (key + orjson.dumps(values)[1:-1].replace(b",", b"\n" + key)).split(b"\n")
+        members = _members(name, values)
+        for row, own in enumerate(values):
+            if isinstance(own, str) and not is_category:
+                members[row] = self._typed(name).of([own])[0]
+            elif not _is_scalar(own) and not (
+                isinstance(own, list) and set(map(type, own)) <= {str}
+            ):
+                members[row] = b""
+        return members
 
 
-def _is_tokens(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(token, str) for token in value)
+def _is_scalar(value: object) -> bool:
+    return not isinstance(value, dict | list)
 
 
-def _spell(name: str | None, record: Record, exact: Record) -> str | None:
-    if name is None:
+def _as_text(value: object) -> str:
+    return (
+        value if isinstance(value, str) else "" if value is None else orjson.dumps(value).decode()
+    )
+
+
+def _spelled(name: str, columns: dict[str, tuple[Any, ...]], bad: dict[int, str]) -> list[str]:
+    if set(map(type, columns[name])) == {str}:
+        return list(columns[name])
+    cause = (
+        f"{quoted(name)} is a list or an object. Give it one string or number, or name another key"
+    )
+    bad.update({row: cause for row, own in enumerate(columns[name]) if not _is_scalar(own)})
+    return list(map(_as_text, columns[name]))
+
+
+def _members(name: str, values: Sequence[Any]) -> list[bytes]:
+    return list(map((orjson.dumps(name) + b":").__add__, map(orjson.dumps, values)))
+
+
+def _join(columns: list[list[bytes]]) -> list[bytes] | None:
+    if not columns:
         return None
-    if isinstance(exact[name], orjson.Fragment):
-        return orjson.dumps(exact[name]).decode()
-    return spell_label(record[name], name)
+    whole = all(map(all, columns))
+    return [b",".join(row if whole else filter(None, row)) for row in zip(*columns)]

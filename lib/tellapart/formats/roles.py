@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 
 from tellapart.errors import BadValueError, listed, quoted
 from tellapart.formats.options import FeaturizeOptions
+from tellapart.formats.rows import Rows
+from tellapart.records.batch import refusals
 from tellapart.records.fields import kept_name, match_name, name_key
 from tellapart.records.numbers import DecimalMark, read_number
 
@@ -65,7 +68,17 @@ def _unknown(option: str, wanted: str, names: Sequence[str]) -> BadValueError:
     )
 
 
-def weight_json(cell: str, mark: DecimalMark) -> bytes:
+def add_weights(rows: Rows, cells: Sequence[str], mark: DecimalMark) -> dict[int, str]:
+    """Give the rows these weights, and return the cause for each row whose cell is none."""
+    spellings = list(set(cells))
+    weigh = partial(_weight_json, mark=mark)
+    causes = {spellings[place]: cause for place, cause in refusals(spellings, weigh).items()}
+    weights = {cell: b"" if cell in causes else weigh(cell) for cell in spellings}
+    rows.weights = list(map(weights.__getitem__, cells))
+    return {row: causes[cell] for row, cell in enumerate(cells) if cell in causes}
+
+
+def _weight_json(cell: str, mark: DecimalMark) -> bytes:
     if not cell.strip():
         return b"null"
     weight = read_number(cell, mark)

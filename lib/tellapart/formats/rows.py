@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import orjson
 
 from tellapart.records.faults import Fault, survivors
-from tellapart.records.output import interleave
+from tellapart.records.output import interleave, json_cells
 
 _COLUMNS = ("numbers", "texts", "labels", "weights", "groups", "features", "kept")
 
@@ -49,18 +49,18 @@ class Rows:
             parts.extend([(b',"%b":%b' if parts else b'{"%b":%b') % (name, opening), value])
 
         if self.texts is not None:
-            add(b"text", list(map(dumps, self.texts)))
+            add(b"text", json_cells(self.texts))
         if self.text_column is not None:
             add(b"text_column", dumps(self.text_column))
         if self.labels is not None:
-            add(b"label", list(map(dumps, self.labels)))
+            add(b"label", json_cells(self.labels))
         if self.weights is not None:
             add(b"weight", self.weights)
         if self.groups is not None:
-            add(b"group", list(map(dumps, self.groups)))
+            add(b"group", json_cells(self.groups))
         if with_place:
             add(b"file", dumps(self.source))
-            add(b"line", list(map(dumps, self.numbers)))
+            add(b"line", json_cells(list(self.numbers)))
         if self.features is not None or not parts:
             add(b"features", self.features or b"", b"{")
             parts.append(b"}")

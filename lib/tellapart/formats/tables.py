@@ -1,7 +1,6 @@
 """The rows of a CSV or TSV file as records."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import orjson
 
@@ -9,9 +8,8 @@ from tellapart.errors import BadValueError, TellapartError, at_line
 from tellapart.formats.cells import CellTyper, Members, as_category
 from tellapart.formats.delimited import Table
 from tellapart.formats.options import FeaturizeOptions
-from tellapart.formats.roles import assign_roles, weight_json
+from tellapart.formats.roles import add_weights, assign_roles
 from tellapart.formats.rows import Rows
-from tellapart.records.batch import refusals
 from tellapart.records.numbers import DecimalMark
 from tellapart.records.source import Chunk
 
@@ -48,17 +46,8 @@ def read_table(
         if roles.group:
             rows.groups = _labels(columns[roles.group])
         if roles.weight:
-            _add_weights(rows, columns[roles.weight], mark, skip_bad)
+            rows.reject(add_weights(rows, columns[roles.weight], mark), skip_bad)
         yield rows
-
-
-def _add_weights(rows: Rows, cells: Sequence[str], mark: DecimalMark, skip_bad: bool) -> None:
-    spellings = list(set(cells))
-    weigh = partial(weight_json, mark=mark)
-    causes = {spellings[place]: cause for place, cause in refusals(spellings, weigh).items()}
-    weights = {cell: b"" if cell in causes else weigh(cell) for cell in spellings}
-    rows.weights = list(map(weights.__getitem__, cells))
-    rows.reject({row: causes[cell] for row, cell in enumerate(cells) if cell in causes}, skip_bad)
 
 
 def _name_all(names: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from tellapart.text.hashing import BASE, mix
 
 # A row is stored whole once it fills this share of the columns, as that adds up faster.
 _DENSE_SHARE = 1 / 8
+_ROWS_IN_CACHE = 8192
 _PARTS = ("dense", "lengths", "entries", "briefs", "levels")
 
 
@@ -56,9 +57,11 @@ class ScoreTable:
         return totals
 
     def _add_briefs(self, totals: Array, rows: Array, owners: Array) -> None:
-        firsts = owners * self.width
-        for entries in self.briefs.take(rows, axis=0, mode="wrap").T:
-            _add_entries(totals, firsts, entries)
+        for start in range(0, len(rows), _ROWS_IN_CACHE):
+            part = slice(start, start + _ROWS_IN_CACHE)
+            firsts = owners[part] * self.width
+            for entries in self.briefs.take(rows[part], axis=0, mode="wrap").T:
+                _add_entries(totals, firsts, entries)
 
     def arrays(self) -> dict[str, Array]:
         parts = {name: getattr(self, name) for name in _PARTS}

@@ -63,11 +63,9 @@ class MarkovModel(Model):
         # What the model cannot vouch for is spread evenly over the labels.
         trust = confidence.trust(evidence, best, self.scorer)
         doubt = 1 - trust * (1 - chances[:, self._answers < 0].sum(axis=1))
-        rows = np.flatnonzero(doubt > 1e-7)
-        even = np.ones(len(self.labels)) if allowed is None else allowed
-        probabilities[rows] = probabilities[rows] * trust[rows, None] + doubt[rows, None] * (
-            even / even.sum()
-        )
+        choices = len(self.labels) if allowed is None else int(allowed.sum())
+        probabilities *= trust[:, None]
+        probabilities += np.where(doubt > 1e-7, doubt / choices, 0)[:, None]
         if allowed is not None:
             probabilities *= allowed
         probabilities[

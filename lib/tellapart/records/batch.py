@@ -100,7 +100,7 @@ def refusals(values: Iterable[Value], read: Callable[[Value], object]) -> dict[i
 
 
 def parse_chunk(chunk: Chunk, skip_bad: bool) -> Batch:
-    records = _parse_together(chunk.data)
+    records = _parse_together(chunk.data) if chunk.data else []
     count = chunk.data.count(b"\n") if records is None else len(records)
     numbers = range(chunk.first_line, chunk.first_line + count)
     batch = Batch(chunk.source, numbers, records or [{}] * count, chunk.data, skip_bad)
@@ -150,15 +150,25 @@ def _parse_line(line: bytes) -> Record:
     )
 
 
-def exact_record(line: bytes, record: Record) -> Record:
-    """The record of a line, in a form that `orjson.dumps` writes back digit for digit."""
+def exact_records(batch: Batch) -> list[Record]:
+    """The records in a form that `orjson.dumps` writes back digit for digit.
+
+    Those that are nested too deeply for it are rejected.
+    """
     try:
-        if orjson.dumps(record) == line:
-            return record
+        written = orjson.dumps(batch.records)
+    except orjson.JSONEncodeError:
+        batch.reject(refusals(batch.records, _check_depth))
+        return exact_records(batch)
+    lines = b"[" + batch.data[:-1].replace(b"\n", b",") + b"]"
+    return batch.records if written == lines else list(_EXACT.decode(lines.decode()))
+
+
+def _check_depth(record: Record) -> None:
+    try:
+        orjson.dumps([record])
     except orjson.JSONEncodeError:
         raise BadValueError(TOO_DEEP) from None
-    exact: Record = _EXACT.decode(line.decode())
-    return exact
 
 
 def record_chunks(paths: Iterable[str]) -> Iterator[Chunk]:

@@ -29,6 +29,11 @@ def interleave(parts: Sequence[bytes | Sequence[bytes]], rows: int) -> bytes:
     return b"".join(pieces)
 
 
+def json_cells(scalars: Sequence[object]) -> list[bytes]:
+    """Each value as JSON, from one call. No string can hold the line break that parts them."""
+    return orjson.dumps(scalars, option=orjson.OPT_INDENT_2)[4:-2].split(b",\n  ")[: len(scalars)]
+
+
 def json_lines(rows: Iterable[object]) -> bytes:
     return b"".join([orjson.dumps(row) + b"\n" for row in rows])
 

@@ -20,7 +20,7 @@ STDIN = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 FAILURE_LINE = b"tellapart: the command that wrote this failed, so it is incomplete\n"
 # Big enough to spread NumPy's cost per call, small enough for a batch to stay in cache.
-CHUNK_BYTES = 512 << 10
+CHUNK_BYTES = 768 << 10
 _PAUSE_SECONDS = 0.02
 
 # Stands for bytes that are not in the encoding. No valid text holds a lone surrogate.
@@ -55,17 +55,32 @@ class Chunk(NamedTuple):
     def text(self) -> str:
         return self.data.decode(errors="tellapart")
 
-    def pieces(self, size: int) -> Iterator["Chunk"]:
-        """Smaller chunks, each ending at the first line end after `size` bytes."""
+    def pieces(self, size: int, lines: int = 4096) -> Iterator["Chunk"]:
+        """Smaller chunks of about `size` bytes or fewer, and at most twice this many lines."""
         start, line = 0, self.first_line
         while start < len(self.data):
-            data = self.data[start : self.data.find(b"\n", start + size) + 1 or None]
+            reach = size
+            while True:
+                data = self.data[start : self.data.find(b"\n", start + reach) + 1 or None]
+                count = _count_lines(data)
+                if count <= 2 * lines:
+                    break
+                reach = len(data) * lines // count
             yield self._replace(first_line=line, data=data)
-            start, line = start + len(data), line + _count_lines(data)
+            start, line, size = start + len(data), line + count, reach
 
 
 def _count_lines(data: bytes) -> int:
     return len(data) - len(data.replace(b"\n", b""))  # several times as fast as count()
+
+
+def small_chunks(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """For readers that make an object of each cell or word: this many of those stay in cache."""
+    return (
+        piece
+        for chunk in chunks
+        for piece in chunk.pieces(max(48 << 10, 30 * chunk.data.find(b"\n")))
+    )
 
 
 def source_name(path: str) -> str:

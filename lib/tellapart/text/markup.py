@@ -46,6 +46,12 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE | re.IGNORECASE)
 
 
+def sign_places(text: str) -> list[int]:
+    """Where `blank_markup` may find something. This is many times as fast, on many texts joined."""
+    signs = (_MARKUP_SIGN, _compiled(_ADDRESS_SIGN), _ENTITY)
+    return sorted(found.start() for sign in signs for found in sign.finditer(text))
+
+
 def blank_markup(text: str) -> str:
     """The text with its noise blanked and its entities decoded. Every character keeps its place."""
     if _MARKUP_SIGN.search(text):

@@ -9,8 +9,8 @@ from tellapart.arrays import Array
 from tellapart.text.joined import JoinedTexts
 
 PIECE_LETTERS = 1 << 16
-_BLOCK_LETTERS = 5 << 17
-_BLOCK_TEXTS = 1 << 12
+_BLOCK_LETTERS = 1 << 20
+_BLOCK_TEXTS = 10_000
 
 
 class Block(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from tellapart.arrays import Array, run_indices, run_starts
 from tellapart.text.hashing import hash_runs, power
-from tellapart.text.joined import code_points
+from tellapart.text.joined import JoinedTexts, code_points
 from tellapart.text.words import Tokeniser, Words
 
 # Marks both the start and the end of a word.
@@ -86,16 +86,18 @@ def as_string(letters: Array) -> str:
 
 def written_words(texts: Sequence[str]) -> tuple[list[int], list[str]]:
     """Each word as it was written, and the text that it is in. An apostrophe does not cut it."""
-    words = Tokeniser().split(texts, with_origins=True)
-    found: list[list[int]] = []
-    for owner, start, end in zip(
-        words.owners.tolist(), *(side.tolist() for side in words.places())
-    ):
-        last = found[-1] if found else [-1]
-        if last[0] == owner and texts[owner][last[2] : start] in ("'", "’", "ʼ"):
-            last[2] = end
-        else:
-            found.append([owner, start, end])
-    return [owner for owner, _, _ in found], [
-        texts[owner][start:end] for owner, start, end in found
-    ]
+    joined = JoinedTexts.of(texts)
+    words = Tokeniser().split(joined, with_origins=True)
+    starts, ends = words.places()
+    owners, bases = words.owners, joined.breaks[words.owners] + 1
+    between = joined.points[bases[1:] + starts[1:] - 1]
+    goes_on = (
+        np.isin(between, code_points("'’ʼ"))
+        & (starts[1:] == ends[:-1] + 1)
+        & (owners[1:] == owners[:-1])
+    )
+    firsts, lasts = (
+        np.flatnonzero(~np.insert(goes_on, at, False)[: len(starts)]) for at in (0, len(goes_on))
+    )
+    spans = zip(owners[firsts].tolist(), starts[firsts].tolist(), ends[lasts].tolist())
+    return owners[firsts].tolist(), [texts[owner][start:end] for owner, start, end in spans]

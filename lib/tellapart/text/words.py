@@ -10,7 +10,7 @@ from tellapart.arrays import Array, run_heads, run_indices
 from tellapart.text import alphabet as chars
 from tellapart.text.hashing import hash_runs
 from tellapart.text.joined import JoinedTexts, code_points
-from tellapart.text.markup import blank_markup
+from tellapart.text.markup import blank_markup, sign_places
 from tellapart.text.normalise import Characters, lay_out, normalise, shorten_stretches
 
 
@@ -84,7 +84,7 @@ class Tokeniser:
         texts = JoinedTexts.of(texts)
         characters = lay_out(texts, alphabet, with_origins)
         kinds = _kinds(characters.entries)
-        if self.clean and len(suspects := _suspects(kinds, characters.breaks)):
+        if self.clean and len(suspects := _suspects(texts, kinds)):
             blanked = "".join(map(blank_markup, texts.take(suspects)))
             starts = characters.breaks[suspects] + 1
             places = run_indices(starts, characters.breaks[1:][suspects] - starts)
@@ -98,12 +98,15 @@ def _kinds(entries: Array) -> Array:
     return kinds
 
 
-def _suspects(kinds: Array, breaks: Array) -> Array:
-    """The texts with a sign of markup. The search for it is too slow to run on all."""
+def _suspects(texts: JoinedTexts, kinds: Array) -> Array:
+    """The texts with a sign of markup. Each search is slower than the last, and sees fewer."""
     signs = (kinds[:-1] == chars.DOT) & (kinds[1:] == chars.LETTER)
     signs |= kinds[:-1] == chars.SIGN
-    owners = np.searchsorted(breaks, np.flatnonzero(signs)) - 1
-    return np.asarray(owners[run_heads(owners)])
+    owners = np.searchsorted(texts.breaks, np.flatnonzero(signs)) - 1
+    owners = owners[run_heads(owners)]
+    places = sign_places(" ".join(texts.take(owners)))
+    found = np.searchsorted(np.cumsum(texts.lengths[owners] + 1), places, "right")
+    return np.asarray(owners[found[run_heads(found)]])
 
 
 def _find_words(kinds: Array) -> tuple[Array, Array]:

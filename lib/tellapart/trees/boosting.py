@@ -33,13 +33,16 @@ class Boosted:
     losses: list[float] = field(default_factory=list)
 
 
-def pace_for(rows: int) -> Pace:
+def pace_for(rows: int, scores: int) -> Pace:
     """Few rows are cheap to learn from and easy to overfit, so they get short steps and time."""
+    few = rows <= _MOST_ROWS_TO_REFIT
+    # With many labels the loss goes on falling long after the answers have settled.
+    impatience = 0.016 * (rows / 250_000) ** 0.4 * (1 if scores == 1 else 3.5)
     return Pace(
-        shrinkage=0.2 if rows <= _MOST_ROWS_TO_REFIT else 0.3,
+        shrinkage=0.2 if few else 0.3,
         l2=min(max(rows / 200, 2), 100),
         least_leaf=min(max(rows / 400, 0.5), 20),
-        least_progress=min(max(rows / 1.4e6, 0.004), 0.02),
+        least_progress=0.004 if few else min(impatience, 0.04),
     )
 
 
@@ -50,7 +53,7 @@ def boost_logit(
 
     With many rows, those held out would add little, so the one fold's own trees are kept.
     """
-    random, pace = np.random.default_rng(seed), pace_for(rows.matrix.size)
+    random, pace = np.random.default_rng(seed), pace_for(rows.matrix.size, len(rows.scores))
     if not folds:
         return Boosted(list(_follow(rows, [depth or 3] * (count or 100), pace, random, reporter)))
     pairs = [(rows.take(train), rows.take(check)) for train, check in folds]
