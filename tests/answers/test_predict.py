@@ -74,6 +74,13 @@ def test_the_short_cut_reads_as_the_parser_does(pieces):
         assert (batch.records, batch.faults) == ([{"text": text} for text in plain.texts()], [])
 
 
+def test_many_short_lines_are_answered_in_parts_and_in_order(sh):
+    found = from_lines(
+        sh("featurize | predict --jobs 1", "".join(f"{row}\n" for row in range(40_000))).stdout
+    )
+    assert [row["text"] for row in found] == list(map(str, range(40_000)))
+
+
 def test_options(sh):
     def run(options):
         return from_lines(sh(f"featurize | predict {options}", COMMENTS).stdout)

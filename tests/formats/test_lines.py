@@ -29,7 +29,11 @@ def test_labelled_lines():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("en|a\nplain\n", "line 2: .*no label"), ("label\ttext\nen\ta\n", "line 1: .*header")],
+    [
+        ("en|a\nplain\n", "line 2: .*no label"),
+        ("en|a\nen|b nl|c en|d en|e\n", "line 2: .*run together"),
+        ("label\ttext\nen\ta\n", "line 1: .*header"),
+    ],
 )
 def test_labelled_lines_that_are_not(content, cause):
     with pytest.raises(tellapart.TellapartError, match=cause):

@@ -111,7 +111,7 @@ class _Shaper:
         source = first.get("text_column")
         if source in passed or f"{KEPT_PREFIX}{source}" in passed:
             own.remove("text")
-        if "label" in own and passed and (first["label"] or "") in cells:
+        if "label" in own and passed and (first["label"] is None or str(first["label"]) in cells):
             own.remove("label")
         features = (
             []

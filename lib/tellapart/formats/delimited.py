@@ -78,15 +78,16 @@ class Table:
                 raise TellapartError(self._fatal)
 
     def _read_header(self) -> None:
+        if self._lines[0].count(self.layout.delimiter) >= MAX_COLUMNS:
+            cause = f"the table has over {MAX_COLUMNS:,} columns, the limit. Check --delimiter"
+            raise TellapartError(at_line(self.source, self.header_line, cause))
         try:
             self.names = [name.strip() for name in next(self._reader)]
         except csv.Error:
             cause = _BAD_QUOTE
         else:
             repeated = [name for name, count in Counter(self.names).items() if name and count > 1]
-            if len(self.names) > MAX_COLUMNS:
-                cause = f"the table has over {MAX_COLUMNS:,} columns, the limit. Check --delimiter"
-            elif any(UNDECODABLE in name for name in self.names):
+            if any(UNDECODABLE in name for name in self.names):
                 cause = UNDECODABLE_CAUSE
             elif repeated:
                 cause = (

@@ -12,6 +12,7 @@ from tellapart.records.fields import name_key
 from tellapart.records.numbers import DECIMAL_MARKS, is_gap, read_number
 
 HEAD_LINES = 40
+_HEAD_LETTERS = 1 << 20
 _DELIMITERS = ",;\t|"
 
 
@@ -46,7 +47,7 @@ def find_layout(head: str, delimiter: str | None, usual: str, named: list[str]) 
     `usual` is the delimiter that wins a tie, and `named` the columns that the user asked for.
     """
     blank_lines = head[: len(head) - len(head.lstrip())].count("\n")
-    lines = list(islice(io.StringIO(head, newline=""), blank_lines + HEAD_LINES))
+    lines = list(islice(io.StringIO(head[:_HEAD_LETTERS], newline=""), blank_lines + HEAD_LINES))
     hint = lines[0].strip('\r\n"') if lines else ""
     if len(hint) == 5 and hint.lower().startswith("sep="):  # Excel's own marker
         delimiter, lines[0] = delimiter or hint[4], "\n"

@@ -59,10 +59,9 @@ def split_labels(rows: Rows, skip_bad: bool) -> Rows:
     lines = rows.texts or []
     parts = list(map(str.partition, lines, repeat("\t" if lines and "\t" in lines[0] else "|")))
     labels = [label for label, _, _ in parts]
-    # That is right where each line had the first line's separator, and nothing odd before it.
-    if all(mark for _, mark, _ in parts) and not re.search(
-        r"[|\t]|__label__", "\n".join(set(labels))
-    ):
+    # That is right where each line has the first line's separator once, and nothing odd before it.
+    once_each = all(mark and mark not in text for _, mark, text in parts)
+    if once_each and not re.search(r"[|\t]|__label__", "\n".join(set(labels))):
         rows.texts = [text for _, _, text in parts]
     else:
         rows.reject(refusals(lines, _label_and_text), skip_bad)
@@ -82,6 +81,11 @@ def _label_and_text(line: str) -> tuple[str, str]:
     marked, after_mark, label, text = found.groups("")
     if after_mark.startswith("__label__"):
         raise BadValueError("the line has several labels. Give each line one")
+    if label.strip() and text.count(f" {label}{line[len(label)]}") > 1:
+        raise BadValueError(
+            f"the label {quoted(label)} comes again and again, so several examples have run "
+            "together. Put each on its own line"
+        )
     return marked or label, after_mark or text
 
 

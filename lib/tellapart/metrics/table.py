@@ -50,7 +50,9 @@ def label_rows(metrics: Metrics) -> list[list[str]]:
             for answer, count in metrics["confusion"][label].items()
             if answer != label
         )
-        taken_for = ", ".join(f"{short_name(answer, 14)} {-count:g}" for count, answer in wrong[:3])
+        taken_for = ", ".join(
+            f"{short_name(answer, 12)} ({-count:g})" for count, answer in wrong[:3]
+        )
         rows.append([short_name(label), *map(figure, scores.values()), taken_for])
     return rows
 

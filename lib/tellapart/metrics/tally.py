@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tellapart.arrays import Array
-from tellapart.errors import BadValueError, TellapartError, at_line, quoted
+from tellapart.errors import BadValueError, TellapartError, at_line, quoted, shorten
 from tellapart.limits import MAX_LABELS
 from tellapart.records.batch import Batch, Record, refusals
 from tellapart.records.fields import label_key, spell_label
@@ -142,7 +142,7 @@ class Tally:
         wrong = np.flatnonzero((truths != answers) & (answers > 0))
         for row in wrong[np.argsort(-confidences[wrong], kind="stable")[:_MISTAKES_KEPT]].tolist():
             record = batch.records[row]
-            content = str(record.get("text") or record.get("features") or "")[:400]
+            content = shorten(str(record.get("text") or record.get("features") or ""), 300)
             names = self.names[truths[row]], self.names[answers[row]]
             self.mistakes.append(
                 Mistake(

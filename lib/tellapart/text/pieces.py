@@ -28,7 +28,9 @@ def cut_into_blocks(texts: Sequence[str]) -> Iterator[Block]:
         else np.fromiter(map(len, texts), np.intp, len(texts))
     )
     owners, offsets = np.arange(len(texts)), np.zeros(len(texts), np.intp)
+    most = _BLOCK_LETTERS
     if len(texts) and lengths.max() > PIECE_LETTERS:
+        most = 2 * PIECE_LETTERS  # The long text itself takes memory enough.
         texts = list(texts)
         pieces = [(owner, *span) for owner, text in enumerate(texts) for span in _spans(text)]
         texts = [texts[owner][start:end] for owner, start, end in pieces]
@@ -37,7 +39,7 @@ def cut_into_blocks(texts: Sequence[str]) -> Iterator[Block]:
     totals = np.cumsum(lengths)
     start = 0
     while start < len(texts):
-        room = totals[start] - lengths[start] + _BLOCK_LETTERS
+        room = totals[start] - lengths[start] + most
         end = min(int(np.searchsorted(totals, room, "right")), start + _BLOCK_TEXTS)
         yield Block(
             texts if end - start == len(texts) else texts[start:end],
