@@ -191,6 +191,13 @@ def test_jobs_give_the_same_bytes_and_the_same_faults(sh, options):
     assert "rows, line 33001" in sh("predict --jobs 3 rows", status=2).stderr
 
 
+def test_jobs_take_a_line_too_long_for_shared_memory(sh):
+    Path("rows").write_text(
+        as_lines({"text": "ein Wort " * size} for size in (100_000, 600_000, 1))
+    )
+    assert sh("predict --jobs 2 rows").stdout == sh("predict --jobs 1 rows").stdout
+
+
 def test_lines_are_answered_at_once_and_a_dead_worker_is_an_error():
     with subprocess.Popen(
         ["predict", "--jobs", "2"],

@@ -6,12 +6,12 @@ import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, Any, TypeVar
+from itertools import cycle
+from typing import Any, TypeVar
 
+from tellapart.answers.channel import Channel
 from tellapart.errors import TellapartError
-from tellapart.records.source import widen_pipe
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -20,8 +20,8 @@ Result = TypeVar("Result")
 @dataclass
 class _Worker:
     process: int
-    tasks: IO[bytes]
-    results: IO[bytes]
+    tasks: Channel
+    results: Channel
 
 
 def usable_cores() -> int:
@@ -33,7 +33,7 @@ def map_in_order(
 ) -> Iterator[Result]:
     """Like `map`. Workers are forked, so they share the memory of whatever `work` holds.
 
-    A thread hands out the tasks, so a result never waits for the next task to arrive. The pipes
+    A thread hands out the tasks, so a result never waits for the next task to arrive. The channels
     fill up if results are not taken, which bounds the memory.
     """
     workers: list[_Worker] = []
@@ -46,8 +46,8 @@ def map_in_order(
             if isinstance(turn, BaseException):
                 raise turn
             try:
-                result = pickle.load(turn.results)
-            except (EOFError, pickle.UnpicklingError):
+                result = turn.results.receive()
+            except (EOFError, OSError, pickle.UnpicklingError):
                 raise TellapartError(
                     "a worker process died, perhaps for lack of memory. Run again with --jobs 1"
                 ) from None
@@ -59,53 +59,37 @@ def map_in_order(
             os.kill(worker.process, signal.SIGKILL)
         for worker in workers:
             os.waitpid(worker.process, 0)
-            worker.results.close()
+            worker.results.close_receiver()
 
 
 def _hand_out(tasks: Iterator[Any], workers: list[_Worker], turns: queue.SimpleQueue[Any]) -> None:
     try:
-        for number, task in enumerate(tasks):
-            worker = workers[number % len(workers)]
+        for worker, task in zip(cycle(workers), tasks):
             turns.put(worker)
-            _send(task, worker.tasks)
+            worker.tasks.send(task)
         turns.put(None)
     except BaseException as error:
         turns.put(error)
-    finally:
-        for worker in workers:
-            with suppress(OSError):
-                worker.tasks.close()
-
-
-def _send(message: object, pipe: IO[bytes]) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def _pipe() -> tuple[IO[bytes], IO[bytes]]:
-    reading, writing = os.pipe()
-    widen_pipe(writing)
-    return open(reading, "rb"), open(writing, "wb")
 
 
 def _fork(work: Callable[[Any], Any], others: list[_Worker]) -> _Worker:
-    (tasks_in, tasks_out), (results_in, results_out) = _pipe(), _pipe()
+    tasks, results = Channel(), Channel()
     if process := os.fork():
-        tasks_in.close()
-        results_out.close()
-        return _Worker(process, tasks_out, results_in)
+        tasks.close_receiver()
+        results.close_sender()
+        return _Worker(process, tasks, results)
     try:
-        # On Ctrl-C the parent ends the workers. If it is killed, the closed pipes end them.
+        # On Ctrl-C the parent ends the workers. If it is killed, its closed channels end them.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        for parents in (*others, _Worker(0, tasks_out, results_in)):
-            parents.tasks.close()
-            parents.results.close()
+        for worker in (*others, _Worker(0, tasks, results)):
+            worker.tasks.close_sender()
+            worker.results.close_receiver()
         while True:
-            task = pickle.load(tasks_in)
+            task = tasks.receive()
             try:
                 result = work(task)
             except Exception as error:
                 result = error
-            _send(result, results_out)
+            results.send(result)
     finally:
         os._exit(0)
