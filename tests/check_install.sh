@@ -8,7 +8,7 @@ cd "$scratch"
 
 main_job() {
   echo 'Waar is het station?' | "$1/featurize" | "$1/predict" | grep '"prediction":"nl"'
-  echo 'rhythm' | "$1/featurize" --features en-nl | "$1/predict" -m origins | grep '"prediction":"greek"'
+  echo 'photosphere' | "$1/featurize" --features en-nl | "$1/predict" -m origins | grep '"prediction":"greek"'
 }
 
 python -m venv tools
