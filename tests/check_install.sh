@@ -24,7 +24,7 @@ PIPX_HOME=$PWD/pipx PIPX_BIN_DIR=$PWD/by-pipx PIPX_MAN_DIR=$PWD/man \
 main_job by-pipx
 
 UV_TOOL_DIR=$PWD/uv UV_TOOL_BIN_DIR=$PWD/by-uv \
-  tools/bin/uv tool install --quiet --native-tls --python tools/bin/python "$wheel"
+  tools/bin/uv tool install --quiet --python tools/bin/python "$wheel"
 main_job by-uv
 
 python -m venv by-git

@@ -37,6 +37,8 @@ _FOR_NEW_WORDS = {
     "back_off": 0.1,
     "count_power": 0.5,
 }
+# A user's sentences give a small lexicon, so no one word is trusted as far as in a word list.
+_FOR_SENTENCES = {"back_off": 4.0, "chain_share": 0.4, "cap": 7.0, "character_cap": 7.0}
 _SAMPLE_TEXTS = 5000
 _SAMPLE_LETTERS = 2000
 _MOST_ROWS_TO_CALIBRATE = 40_000
@@ -66,6 +68,8 @@ def suited_settings(examples: Examples) -> dict[str, Any]:
     }
     if words.counts.sum() < 2 * len(sample) and not is_counts and not repeats:
         settings |= _FOR_NEW_WORDS
+    elif not is_counts:
+        settings |= _FOR_SENTENCES
     # A list of counts has no punctuation, while the text that it will be used on has.
     return settings | ({"symbols": False} if is_counts else {})
 
