@@ -1,12 +1,13 @@
 """Adding a model's answers to records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import orjson
 
 from tellapart.answers.plain import parse_plain
+from tellapart.answers.splice import Parts, json_numbers, rounded, spliced
 from tellapart.arrays import Array
 from tellapart.errors import TellapartError, listed, quoted
 from tellapart.models.model import Model
@@ -15,9 +16,8 @@ from tellapart.records.faults import Fault
 from tellapart.records.fields import ANSWER_FIELDS, label_key, spell_label
 from tellapart.records.output import interleave, json_lines
 from tellapart.records.source import Chunk
+from tellapart.records.values import spelled_labels
 
-Parts = list[bytes | Sequence[bytes]]
-_DIGITS = 6
 _SCORES_AT_ONCE = 1 << 20
 
 
@@ -71,9 +71,8 @@ class Answerer:
     def answer_chunk(self, chunk: Chunk, skip_bad: bool) -> tuple[bytes, list[Fault]]:
         """A row takes a score for every label, so many short lines are answered in parts."""
         answers, faults = [], list[Fault]()
-        for piece in chunk.pieces(
-            len(chunk.data), max(_SCORES_AT_ONCE // max(len(self._model.labels), 100), 256)
-        ):
+        most_rows = max(_SCORES_AT_ONCE // max(len(self._model.labels), 100), 256)
+        for piece in chunk.pieces(len(chunk.data), most_rows):
             if skip_bad or not faults:
                 lines, more = self._answer_piece(piece, skip_bad)
                 answers.append(lines)
@@ -91,7 +90,7 @@ class Answerer:
         if not fields.isdisjoint(ANSWER_FIELDS) or not all(batch.records):
             batch.data = json_lines(map(_without_answers, exact_records(batch)))
         parts = self.members(batch, fields)
-        return _spliced(batch, parts)
+        return spliced(batch, parts)
 
     def members(self, batch: Batch, fields: set[str]) -> Parts:
         """The answers as the end of each record's JSON. Bad and unwanted rows leave the batch."""
@@ -102,17 +101,17 @@ class Answerer:
         if not len(batch):
             return []
         verdict = self._model.judge(inputs, self._allowed)
-        best, confidence = verdict.best, _rounded(verdict.confidence)
+        best, confidence = verdict.best, rounded(verdict.confidence)
         judged = confidence > 0
         answers = np.where(judged & (confidence >= options.min_confidence), best, -1)
         parts: Parts = [b'"prediction":', self._json_labels.take(answers).tolist()]
-        parts += [b',"confidence":', _json_numbers(confidence * (answers >= 0))]
+        parts += [b',"confidence":', json_numbers(confidence * (answers >= 0))]
         if "label" in fields:
             parts.append(self._label_probabilities(batch, verdict.probabilities, judged))
         if self._named is not None:
             parts += [
                 b',"probability":',
-                _json_numbers(_rounded(verdict.probabilities[:, self._named])),
+                json_numbers(rounded(verdict.probabilities[:, self._named])),
             ]
         if options.top:
             parts += [b',"candidates":[', self._candidates(verdict.probabilities, judged), b"]"]
@@ -141,16 +140,14 @@ class Answerer:
     def _label_probabilities(
         self, batch: Batch, probabilities: Array, judged: Array
     ) -> list[bytes]:
-        labels = batch.column("label")
-        if set(map(type, labels)) != {str} or "" in labels:
-            labels = list(map(spell_label, labels))
-        known = {label: self._places.get(label_key(label), -1) for label in set(labels) if label}
-        places = np.array([known.get(label, -1) for label in labels])
+        labels = spelled_labels(batch.column("label"))
+        known = {own: self._places.get(label_key(own), -1) if own else -1 for own in set(labels)}
+        places = np.array([known[label] for label in labels])
         # Where the model has no answer, it favours no label.
         given = np.where(
             judged, probabilities[np.arange(len(places)), places], 1 / len(self._model.labels)
         )
-        numbers = _json_numbers(_rounded(given * (places >= 0)))
+        numbers = json_numbers(rounded(given * (places >= 0)))
         return [
             b',"label_probability":' + number if label else b""
             for label, number in zip(labels, numbers)
@@ -172,50 +169,18 @@ class Answerer:
 
     def _candidates(self, probabilities: Array, judged: Array) -> list[bytes]:
         ranked = self._ranked(probabilities, self._options.top or 1)
-        shares = _rounded(np.take_along_axis(probabilities, ranked, axis=1))
+        shares = rounded(np.take_along_axis(probabilities, ranked, axis=1))
         parts: Parts = []
         for labels, numbers in zip(ranked.T, shares.T):
             parts += [
                 b'},{"label":' if parts else b'{"label":',
                 self._json_labels.take(labels).tolist(),
             ]
-            parts += [b',"probability":', _json_numbers(numbers)]
+            parts += [b',"probability":', json_numbers(numbers)]
         lists = interleave([*parts, b"}\n"], len(ranked)).split(b"\n")[:-1]
         for row in np.flatnonzero(~judged).tolist():
             lists[row] = b""
         return lists
-
-
-def _rounded(probabilities: Array) -> Array:
-    """To six significant digits, which keeps the small probabilities that log loss needs."""
-    exact = probabilities.astype(np.float64)
-    scales = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(np.maximum(exact, 1e-15))))
-    rounded: Array = np.minimum(np.rint(exact * scales) / scales, 1)
-    return rounded
-
-
-def _json_numbers(numbers: Array) -> list[bytes]:
-    return orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY)[
-        1:-1
-    ].split(b",")
-
-
-def _spliced(batch: Batch, parts: Parts) -> bytes:
-    """The batch's lines, each with the parts in place of its closing brace."""
-    columns = [part for part in parts if not isinstance(part, bytes)]
-    ending = b"".join(part if isinstance(part, bytes) else b"%b" for part in parts)
-    lines = bytearray(batch.data.replace(b"%", b"%%"))
-    view = np.frombuffer(lines, np.uint8)
-    braces = np.flatnonzero(view == ord("\n")) - 1
-    if (view[braces] != ord("}")).any():
-        trimmed = b"".join([line.rstrip() + b"\n" for line in batch.lines()])
-        return _spliced(replace(batch, data=trimmed), parts)
-    view[braces] = np.where(view[braces - 1] == ord("{"), ord(" "), ord(","))
-    template = bytes(lines).replace(b"\n", ending)
-    cells = [b""] * (len(batch) * len(columns))
-    for place, column in enumerate(columns):
-        cells[place :: len(columns)] = column
-    return template % tuple(cells)
 
 
 def _without_answers(record: Record) -> Record:

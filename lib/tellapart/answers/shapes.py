@@ -12,8 +12,9 @@ from tellapart.errors import BadValueError, TellapartError, listed, quoted
 from tellapart.records.batch import Record, exact_records, parse_chunk
 from tellapart.records.faults import BadLines
 from tellapart.records.fields import ANSWER_FIELDS, KEPT_PREFIX, OWN_FIELDS, match_name
+from tellapart.records.files import split_name
 from tellapart.records.output import json_lines
-from tellapart.records.source import Chunk, split_name
+from tellapart.records.source import Chunk
 
 OutputFormat = Literal["jsonl", "csv", "tsv"]
 

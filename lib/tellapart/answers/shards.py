@@ -13,8 +13,8 @@ from tellapart.errors import TellapartError, counted, require_extra
 from tellapart.models.model import Model
 from tellapart.models.store import BUILT_IN, load_model, model_path
 from tellapart.records.faults import BadLines
+from tellapart.records.files import STDIN, list_files
 from tellapart.records.output import open_output, refuse_overwrite, remove_leftovers
-from tellapart.records.source import STDIN, list_files
 from tellapart.reporter import Reporter
 
 # Inside the output folder: for each shard, a digest of all that its output came from.

@@ -65,6 +65,9 @@ class Examples:
         balanced: Array = weights * (totals.sum() / np.count_nonzero(totals) / totals[self.targets])
         return balanced
 
+    def summary(self) -> str:
+        return f"{counted(len(self), 'row')}, {counted(len(self.labels), 'label')}"
+
     def place(self, row: int) -> tuple[str, int]:
         source, line = self.places[row].tolist()
         return self.sources[source], line

@@ -97,6 +97,15 @@ class Design:
     list_features: list[Feature]
     examples: Examples
 
+    def token_entries(self) -> Entries:
+        """Where the tokens are present, each numbered by its place in `tokens`."""
+        entries = self.matrix.entries
+        start = np.searchsorted(entries.tokens, len(self.columns))
+        return Entries(entries.rows[start:], entries.tokens[start:] - len(self.columns))
+
+    def token_uses(self) -> Array:
+        return np.bincount(self.token_entries().tokens, minlength=len(self.tokens))
+
 
 def design(examples: Examples, bins: int | None, keep_all: bool, reporter: Reporter) -> Design:
     """Type and bin the examples. `bins` is the most for a column of numbers, if limited."""

@@ -12,15 +12,8 @@ from tellapart.formats.options import FeaturizeOptions, Format
 from tellapart.formats.rows import Rows
 from tellapart.formats.tables import read_table
 from tellapart.records.faults import BadLines
-from tellapart.records.source import (
-    STDIN,
-    Chunk,
-    list_files,
-    read_chunks,
-    small_chunks,
-    source_name,
-    split_name,
-)
+from tellapart.records.files import STDIN, list_files, source_name, split_name
+from tellapart.records.source import Chunk, read_chunks, small_chunks
 
 
 def featurize(

@@ -5,7 +5,7 @@ from typing import Literal
 
 from tellapart.errors import TellapartError, quoted
 from tellapart.records.dates import DateOrder
-from tellapart.records.source import source_name, split_name
+from tellapart.records.files import source_name, split_name
 
 Format = Literal["lines", "csv", "tsv", "jsonl", "counts"]
 Unit = Literal["line", "paragraph", "file", "word"]

@@ -50,23 +50,17 @@ class AdaTrainer(Trainer):
         examples = data.examples
         weights = examples.row_weights(self.balance)
         weights = weights / weights.mean()
-        label_count = len(examples.labels)
-        base = (
-            np.zeros(label_count)
-            if self.variant == "discrete"
-            else prior_scores(examples.targets, weights, label_count)
-        )
-        scores = np.repeat(base[:, None].astype(np.float32), len(examples), axis=1)
-        fitted = Rows(
-            data.matrix, examples.targets, np.maximum(weights, 1e-12).astype(np.float32), scores
-        )
-        count = self.rounds or (_TEXTBOOK_ROUNDS if self.textbook else None)
-        depth = self.depth or (1 if self.textbook else None)
-        folds = (
-            []
-            if self.textbook
-            else validation_folds(examples.targets, examples.groups, self.seed, 5000, 10)
-        )
+        base = np.zeros(len(examples.labels))
+        if self.variant == "logit":
+            base = prior_scores(examples.targets, weights, len(examples.labels))
+        fitted = Rows.starting_at(base, data.matrix, examples.targets, weights)
+        count, depth, folds = self.rounds, self.depth, []
+        if self.textbook:
+            count, depth = count or _TEXTBOOK_ROUNDS, depth or 1
+        else:
+            folds = validation_folds(
+                examples.targets, examples.groups, self.seed, few=5000, parts=10
+            )
         stumps = np.zeros((1, len(base)))
         if self.variant == "discrete":
             boosted = self._discrete(fitted, weights, count, depth, folds, reporter)
@@ -74,21 +68,16 @@ class AdaTrainer(Trainer):
             if data.tokens and not count:
                 stumps = self._token_stumps(fitted, data, reporter)
             boosted = boost_logit(fitted, folds, count, depth, self.seed, reporter)
-        rows = self._rows(boosted, stumps[:-1] * boosted.scale, data)
         if reporter.trace:
             reporter.trace(json_lines(trace.round_trace(boosted, data)))
-        depths = sorted({len(one.tree.levels) - 2 for one in boosted.rounds}) or [0]
-        reporter.note(
-            f"{counted(len(examples), 'row')}, {counted(label_count, 'label')}: "
-            + (
-                f"stumps on {counted(sum('node' not in row for row in rows), 'token')}, then "
-                if len(stumps) > 1
-                else ""
-            )
-            + f"{counted(len(boosted.rounds), f'{self.variant} round')} of depth "
-            + " to ".join(map(str, sorted({depths[0], depths[-1]})))
-        )
-        options = asdict(self) | {"rounds": len(boosted.rounds), "depth": depths[-1]}
+        stump_rows = _stump_rows(stumps[:-1] * boosted.scale, data)
+        depths = [one.tree.depth for one in boosted.rounds] or [0]
+        first = f"stumps on {counted(len(stump_rows), 'token')}, then " if stump_rows else ""
+        rounds = counted(len(boosted.rounds), f"{self.variant} round")
+        span = " to ".join(map(str, sorted({min(depths), max(depths)})))
+        reporter.note(f"{examples.summary()}: {first}{rounds} of depth {span}")
+        options = asdict(self) | {"rounds": len(boosted.rounds), "depth": max(depths)}
+        rows = stump_rows + _round_rows(boosted, data)
         return forest_model("ada", options, data, (base + stumps[-1]) * boosted.scale, rows)
 
     def _discrete(
@@ -119,49 +108,40 @@ class AdaTrainer(Trainer):
         return boosted
 
     def _token_stumps(self, fitted: Rows, data: Design, reporter: Reporter) -> Array:
-        """Fit a stump for each token, and leave the trees only the tokens that weigh most."""
-        matrix, first = data.matrix, len(data.columns)
-        is_token = matrix.entries.tokens >= first
-        entries = Entries(matrix.entries.rows[is_token], matrix.entries.tokens[is_token] - first)
-        examples = data.examples
-        folds = (
-            hold_out(examples.targets, examples.groups, 3, 3, self.seed + 1)
-            if len(examples) >= LEAST_ROWS_TO_HOLD_OUT
-            else []
-        )
-        stumps = fit_token_stumps(fitted, entries, data.tokens, folds, reporter)
+        """Fit a stump for each token, and leave the trees only the commonest words and pairs."""
+        examples, first, folds = data.examples, len(data.columns), []
+        if len(examples) >= LEAST_ROWS_TO_HOLD_OUT:
+            folds = hold_out(examples.targets, examples.groups, count=3, used=3, seed=self.seed + 1)
+        stumps = fit_token_stumps(fitted, data.token_entries(), data.tokens, folds, reporter)
         # Choosing by the labels of all rows would flatter the held-out ones, so this goes by use.
-        merits = np.bincount(entries.tokens, minlength=len(data.tokens)) * [
-            token.kind != "letters" for token in data.tokens
-        ]
+        merits = data.token_uses() * [token.kind != "letters" for token in data.tokens]
         wanted = np.ones(first + len(data.tokens), bool)
         wanted[first + np.argsort(-merits, kind="stable")[_TOKENS_FOR_TREES:]] = False
-        kept = wanted[matrix.entries.tokens]
+        entries = data.matrix.entries
+        kept = wanted[entries.tokens]
         fitted.matrix = replace(
-            matrix, entries=Entries(matrix.entries.rows[kept], matrix.entries.tokens[kept])
+            data.matrix, entries=Entries(entries.rows[kept], entries.tokens[kept])
         )
         return stumps
 
-    def _rows(self, boosted: Boosted, stumps: Array, data: Design) -> list[Row]:
-        uses = np.bincount(data.matrix.entries.tokens, minlength=len(data.columns) + len(stumps))[
-            len(data.columns) :
-        ]
-        kept = np.flatnonzero(abs(stumps).max(axis=1, initial=0) >= _LEAST_STUMP)
-        shares = (uses[kept] / data.matrix.size).round(6).tolist()
-        rows = [
-            token_test(data.tokens[token]) | {"share": share, "value": value}
-            for token, share, value in zip(
-                kept.tolist(), shares, stumps[kept].astype(float).round(4).tolist()
-            )
-        ]
-        for number, one in enumerate(boosted.rounds):
-            values = one.values * boosted.scale
-            if one.alpha is None:
-                own = tree_rows(
-                    number, one.tree, one.tree.sums[0].round(2), values.astype(float).round(4), data
-                )
-            else:
-                own = tree_rows(number, one.tree, one.tree.sums.sum(axis=0), values, data)
-                own[0] |= {"error": one.error, "alpha": one.alpha}
-            rows += own
-        return rows
+
+def _stump_rows(stumps: Array, data: Design) -> list[Row]:
+    kept = np.flatnonzero(abs(stumps).max(axis=1, initial=0) >= _LEAST_STUMP)
+    shares = (data.token_uses()[kept] / data.matrix.size).round(6).tolist()
+    values = stumps[kept].astype(float).round(4).tolist()
+    return [
+        token_test(data.tokens[token]) | {"share": share, "value": value}
+        for token, share, value in zip(kept.tolist(), shares, values)
+    ]
+
+
+def _round_rows(boosted: Boosted, data: Design) -> list[Row]:
+    rows = []
+    for number, one in enumerate(boosted.rounds):
+        values = (one.values * boosted.scale).astype(float)
+        if one.alpha is None:
+            rows += tree_rows(number, one.tree, one.tree.sums[0].round(2), values.round(4), data)
+        else:  # Votes are not rounded, since a near tie could then fall the other way.
+            root, *others = tree_rows(number, one.tree, one.tree.sums.sum(axis=0), values, data)
+            rows += [root | {"error": one.error, "alpha": one.alpha}, *others]
+    return rows

@@ -13,7 +13,7 @@ import pybase64
 from tellapart.arrays import Array
 from tellapart.errors import TellapartError, ensure
 from tellapart.limits import MAX_LINE_BYTES
-from tellapart.records.source import open_input, source_name
+from tellapart.records.files import open_input, source_name
 
 FORMAT = "tellapart-model"
 VERSION = 1

@@ -3,8 +3,8 @@
 from tellapart.errors import TellapartError, ensure
 from tellapart.models.file import DAMAGE, ModelFile, read_model_file
 from tellapart.models.model import Model
+from tellapart.records.files import source_name
 from tellapart.records.settings import locate
-from tellapart.records.source import source_name
 
 BUILT_IN = ("languages", "origins")
 

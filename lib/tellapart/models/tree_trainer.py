@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from tellapart.errors import counted
 from tellapart.features.examples import Examples
 from tellapart.features.folds import validation_folds
 from tellapart.features.matrix import design
@@ -45,7 +44,7 @@ class TreeTrainer(Trainer):
             1.0 if self.textbook or branches == "many" else 0.7,
         )
         folds = (
-            validation_folds(examples.targets, examples.groups, self.seed, 10_000, 5)
+            validation_folds(examples.targets, examples.groups, self.seed, few=10_000, parts=5)
             if prune
             else []
         )
@@ -67,15 +66,10 @@ class TreeTrainer(Trainer):
         rows = tree_rows(0, replace(tree, gain=tree.gain / totals), totals, shares, data)
         for row, counts in zip(rows, tree.sums[: target.label_count].T.tolist()):
             row["counts"] = counts
+        leaves, before = (np.count_nonzero(own.fan == 0) for own in (tree, grown))
+        pruned = f", pruned from {before:,}" if leaves < before else ""
         reporter.note(
-            f"{counted(len(examples), 'row')}, {counted(len(examples.labels), 'label')}: a tree of "
-            "depth "
-            f"{len(tree.levels) - 2} with {np.count_nonzero(tree.fan == 0):,} leaves"
-            + (
-                f", pruned from {np.count_nonzero(grown.fan == 0):,}"
-                if len(tree) < len(grown)
-                else ""
-            )
+            f"{examples.summary()}: a tree of depth {tree.depth} with {leaves:,} leaves{pruned}"
         )
         options = asdict(replace(self, branches=branches, prune=prune))
         return forest_model("tree", options, data, np.zeros(len(examples.labels)), rows)

@@ -12,13 +12,8 @@ import orjson
 from tellapart.errors import BadValueError, quoted
 from tellapart.limits import MAX_NESTING
 from tellapart.records.faults import BadLines, Fault, survivors
-from tellapart.records.source import (
-    UNDECODABLE,
-    UNDECODABLE_CAUSE,
-    Chunk,
-    list_files,
-    read_chunks,
-)
+from tellapart.records.files import list_files
+from tellapart.records.source import UNDECODABLE, UNDECODABLE_CAUSE, Chunk, read_chunks
 
 Record = dict[str, Any]
 Value = TypeVar("Value")

@@ -11,7 +11,8 @@ import orjson
 from xopen import xopen
 
 from tellapart.errors import TellapartError
-from tellapart.records.source import COMPRESSION_SUFFIXES, FAILURE_LINE, source_name, widen_pipe
+from tellapart.records.files import COMPRESSION_SUFFIXES, source_name, widen_pipe
+from tellapart.records.source import FAILURE_LINE
 
 _STDOUT = 1
 

@@ -1,23 +1,17 @@
 """Files and pipes to chunks of whole lines."""
 
 import codecs
-import os
 import select
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from io import BufferedReader
 from itertools import chain
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple
 
 import webencodings
-from xopen import xopen
 
 from tellapart.errors import TellapartError, at_line, quoted
 from tellapart.limits import MAX_LINE_BYTES
+from tellapart.records.files import open_input, source_name, widen_pipe
 
-STDIN = "-"
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 FAILURE_LINE = b"tellapart: the command that wrote this failed, so it is incomplete\n"
 # Big enough to spread NumPy's cost per call, small enough for a batch to stay in cache.
 CHUNK_BYTES = 768 << 10
@@ -81,33 +75,6 @@ def small_chunks(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks
         for piece in chunk.pieces(max(48 << 10, 30 * chunk.data.find(b"\n")))
     )
-
-
-def source_name(path: str) -> str:
-    return "stdin" if path == STDIN else os.fsencode(path).decode(errors="replace")
-
-
-def split_name(path: str) -> tuple[str, str]:
-    """A file's bare name and its lower-case extension, under any compression suffix."""
-    stem, extension = os.path.splitext(os.path.basename(path))
-    if extension.lower() in COMPRESSION_SUFFIXES:
-        stem, extension = os.path.splitext(stem)
-    return stem, extension.lower()
-
-
-def list_files(paths: Iterable[str]) -> list[str]:
-    """The files to read: folders in name order without hidden files, or stdin if none is named."""
-    files = []
-    for path in list(paths) or [STDIN]:
-        if path != STDIN and os.path.isdir(path):
-            inside = sorted(name for name in os.listdir(path) if not name.startswith("."))
-            for name in inside:
-                files += list_files([os.path.join(path, name)])
-        elif path == STDIN or os.path.exists(path):
-            files.append(path)
-        else:
-            raise TellapartError(f"{source_name(path)}: no such file. Check the path")
-    return files
 
 
 def read_chunks(path: str, encoding: str | None = None) -> Iterator[Chunk]:
@@ -200,31 +167,3 @@ def _read_blocks(path: str) -> Iterator[tuple[bytes, bool]]:
                 parts, room = [], CHUNK_BYTES
         if parts:
             yield b"".join(parts), False
-
-
-@contextmanager
-def open_input(path: str, buffering: int = -1) -> Iterator[BufferedReader]:
-    """A file or stdin, decompressed. Keep the block to reading: any error in it blames the file."""
-    try:
-        with (
-            open(0 if path == STDIN else path, "rb", buffering, closefd=path != STDIN) as raw,
-            xopen(raw, "rb", threads=0) as stream,
-        ):
-            yield cast(BufferedReader, stream)
-    except (TellapartError, MemoryError):
-        raise
-    except Exception as error:  # Each decompressor has an error class of its own.
-        if isinstance(error, OSError) and error.strerror:
-            cause = f"cannot be read ({error.strerror}). Check the path and its permissions"
-        else:
-            cause = f"the compressed data is cut or damaged ({error}). Copy or compress it again"
-        raise TellapartError(f"{source_name(path)}: {cause}") from error
-
-
-def widen_pipe(stream: IO[bytes] | int) -> None:
-    """Let a pipe hold whole chunks, so that its two ends need not take turns."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, 1 << 20)

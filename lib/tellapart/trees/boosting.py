@@ -37,11 +37,11 @@ def pace_for(rows: int, scores: int) -> Pace:
     """Few rows are cheap to learn from and easy to overfit, so they get short steps and time."""
     few = rows <= _MOST_ROWS_TO_REFIT
     # With many labels the loss goes on falling long after the answers have settled.
-    impatience = 0.016 * (rows / 250_000) ** 0.4 * (1 if scores == 1 else 3.5)
+    impatience = 0.0176 * (rows / 250_000) ** 0.4 * (1 if scores == 1 else 4.2)
     return Pace(
         shrinkage=0.2 if few else 0.3,
         l2=min(max(rows / 200, 2), 100),
-        least_leaf=min(max(rows / 400, 0.5), 20),
+        least_leaf=min(max(rows / 400, 0.5), 40),
         least_progress=0.004 if few else min(impatience, 0.04),
     )
 
@@ -120,7 +120,7 @@ def _round_on_folds(
         depth = int(np.argmax(gains)) + 1
     rounds = []
     for (tree, values, leaves), (train, check), held in zip(grown, pairs, held_leaves):
-        if depth < len(tree.levels) - 2:
+        if depth < tree.depth:
             end = tree.levels[depth + 1]
             tree, places = tree.pruned(np.arange(len(tree)) < tree.levels[depth])
             values, leaves, held = values[:end], places[leaves], places[held]

@@ -11,7 +11,7 @@ from tellapart.trees.splits import Rules
 from tellapart.trees.targets import Gradients
 from tellapart.trees.tree import Tree, find_leaves
 
-_LEAST_SAMPLE, _MOST_SAMPLE = 12_000, 64_000
+_LEAST_SAMPLE, _MOST_SAMPLE = 12_000, 48_000
 _COLUMN_SHARE = 0.7
 _LARGEST_STEP = 4.0
 
@@ -34,6 +34,11 @@ class Rows:
     labels: Array
     weights: Array  # float32, with a mean of 1
     scores: Array  # float32
+
+    @classmethod
+    def starting_at(cls, base: Array, matrix: Matrix, labels: Array, weights: Array) -> "Rows":
+        scores = np.repeat(base[:, None].astype(np.float32), matrix.size, axis=1)
+        return cls(matrix, labels, np.maximum(weights, 1e-12).astype(np.float32), scores)
 
     def take(self, rows: Array) -> "Rows":
         return Rows(

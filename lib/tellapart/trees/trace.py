@@ -78,7 +78,7 @@ def round_trace(boosted: Boosted, data: Design) -> Iterator[Row]:
         votes = values.argmax(axis=1) if values.shape[1] > 1 else (values[:, 0] > 0).astype(int)
         step: Row = {
             "round": number + 1,
-            "depth": len(one.tree.levels) - 2,
+            "depth": one.tree.depth,
             "feature": subject(row) if row else None,
             **{key: row[key] for key in ("threshold",) if key in row},
             "stump": [

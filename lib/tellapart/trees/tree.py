@@ -45,6 +45,10 @@ class Tree(Nodes):
     levels: list[int]  # where each level starts, and where the last one ends
     sums: Array  # [channels, nodes], of the rows that it was grown on
 
+    @property
+    def depth(self) -> int:
+        return len(self.levels) - 2
+
     def level_slices(self) -> list[slice]:
         return [slice(start, end) for start, end in zip(self.levels, self.levels[1:])]
 
@@ -148,7 +152,7 @@ class Router:
 
 
 def find_leaves(tree: Tree, matrix: Matrix) -> Array:
-    router, depth = Router(tree, matrix.widths), len(tree.levels) - 2
+    router, depth = Router(tree, matrix.widths), tree.depth
     nodes, column = np.zeros(matrix.size, np.intp), tree.column[0]
     if 0 <= column < len(matrix.codes):
         # All rows start at the root, so its step is worked out once for each code.
