@@ -65,7 +65,7 @@ setup() {
 }
 
 @test "a wrong call is status 2" {
-  for call in 'featurize --format xml' 'featurize --encoding klingon half' 'train-ada --rounds 0' 'predict -m nothing' 'train-markov --order 99' 'train-tree -o no/such/folder'; do
+  for call in 'featurize --format xml' 'featurize --encoding klingon' 'train-ada --rounds 0' 'predict -m nothing' 'train-markov --order 99' 'train-tree -o no/such/folder'; do
     run $call < /dev/null
     [ "$status" -eq 2 ]
     [[ "$output" != *Traceback* ]]
