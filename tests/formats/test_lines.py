@@ -31,6 +31,7 @@ def test_labelled_lines():
     ("content", "cause"),
     [
         ("en|a\nplain\n", "line 2: .*no label"),
+        ('"en"\t"a"\n', "line 1: .*in quotes"),
         ("en|a\nen|b nl|c en|d en|e\n", "line 2: .*run together"),
         ("label\ttext\nen\ta\n", "line 1: .*header"),
     ],

@@ -61,7 +61,7 @@ def split_labels(rows: Rows, skip_bad: bool) -> Rows:
     labels = [label for label, _, _ in parts]
     # That is right where each line has the first line's separator once, and nothing odd before it.
     once_each = all(mark and mark not in text for _, mark, text in parts)
-    if once_each and not re.search(r"[|\t]|__label__", "\n".join(set(labels))):
+    if once_each and not re.search(r'[|\t"]|__label__', "\n".join(set(labels))):
         rows.texts = [text for _, _, text in parts]
     else:
         rows.reject(refusals(lines, _label_and_text), skip_bad)
@@ -81,6 +81,10 @@ def _label_and_text(line: str) -> tuple[str, str]:
     marked, after_mark, label, text = found.groups("")
     if after_mark.startswith("__label__"):
         raise BadValueError("the line has several labels. Give each line one")
+    if len(label) > 1 and label[0] == label[-1] == '"':
+        raise BadValueError(
+            "the label is in quotes, as in a table. Add a header row, and give --label and --text"
+        )
     if label.strip() and text.count(f" {label}{line[len(label)]}") > 1:
         raise BadValueError(
             f"the label {quoted(label)} comes again and again, so several examples have run "
