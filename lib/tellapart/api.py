@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import orjson
 
-from tellapart.answers.answerer import Answerer, AnswerOptions
+from tellapart.answers.answerer import Answerer, AnswerOptions, without_answers
 from tellapart.errors import TellapartError, listed, quoted
 from tellapart.metrics.evaluation import Evaluation
 from tellapart.models.model import Model
@@ -72,10 +72,7 @@ class Classifier:
             answers = orjson.loads(b"[" + interleave([b"{", *parts, b","], len(batch))[:-1] + b"]")
             records = batch.records
             if not fields.isdisjoint(ANSWER_FIELDS):
-                records = [
-                    {name: own[name] for name in own if name not in ANSWER_FIELDS}
-                    for own in records
-                ]
+                records = list(map(without_answers, records))
             answered += map(dict.__or__, records, answers)
         return answered
 

@@ -88,7 +88,7 @@ class Answerer:
         """The lines with answers. Adding to each line's own bytes keeps its values exact."""
         fields = set().union(*batch.records)
         if not fields.isdisjoint(ANSWER_FIELDS) or not all(batch.records):
-            batch.data = json_lines(map(_without_answers, exact_records(batch)))
+            batch.data = json_lines(map(without_answers, exact_records(batch)))
         parts = self.members(batch, fields)
         return spliced(batch, parts)
 
@@ -183,5 +183,5 @@ class Answerer:
         return lists
 
 
-def _without_answers(record: Record) -> Record:
+def without_answers(record: Record) -> Record:
     return {name: value for name, value in record.items() if name not in ANSWER_FIELDS}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tellapart.arrays import Array
-from tellapart.markov.reading import Evidence
+from tellapart.markov.reading import Evidence, rule_out
 from tellapart.markov.recipe import Recipe
 from tellapart.markov.scorer import Scorer
 
@@ -40,10 +40,7 @@ def logits(evidence: Evidence, scorer: Scorer, barred: Array | None) -> Array:
 def clear_winners(evidence: Evidence, scorer: Scorer, barred: Array | None) -> tuple[Array, Array]:
     """Each text's best column, and its probability if a skim settled it and no other has a share
     of it worth adding up; otherwise 0. Few columns come near the best, so this takes only those."""
-    scores, own_priors = evidence.scores, priors(scorer, barred)
-    if barred is not None:
-        scores = scores.copy()
-        scores[:, barred] = -np.inf
+    scores, own_priors = rule_out(evidence.scores, barred), priors(scorer, barred)
     scales = scorer.step / temperatures(evidence.words, scorer.recipe)
     best = scores.argmax(axis=1)
     tops = scores.reshape(-1).take(np.arange(len(best)) * scores.shape[1] + best)

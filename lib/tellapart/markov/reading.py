@@ -138,11 +138,17 @@ def _read_closely(scorer: Scorer, texts: Sequence[str], barred: Array | None) ->
     return Evidence(scores, *(values.astype(np.float32) for values in sums))
 
 
-def _leaders(scores: Array, barred: Array | None) -> tuple[Array, Array, Array]:
-    """Each row's best column, its score, and its lead over the next."""
+def rule_out(scores: Array, barred: Array | None) -> Array:
+    """The scores, copied if any columns are barred, so that those cannot win."""
     if barred is not None:
         scores = scores.copy()
         scores[:, barred] = -np.inf
+    return scores
+
+
+def _leaders(scores: Array, barred: Array | None) -> tuple[Array, Array, Array]:
+    """Each row's best column, its score, and its lead over the next."""
+    scores = rule_out(scores, barred)
     flat, firsts = scores.reshape(-1), np.arange(len(scores)) * scores.shape[1]
     best = scores.argmax(axis=1)
     top = flat.take(firsts + best)

@@ -61,11 +61,8 @@ class Tally:
             weights, labels = weights[kept], [labels[row] for row in kept]
         truths = self._number(labels, batch)
         answers = self._number(spelled_labels(batch.column("prediction")), batch)
-        self.confusion = (
-            np.pad(self.confusion, (0, len(self.names) - len(self.confusion)))
-            if len(self.names) > len(self.confusion)
-            else self.confusion
-        )
+        if new_labels := len(self.names) - len(self.confusion):
+            self.confusion = np.pad(self.confusion, (0, new_labels))
         np.add.at(self.confusion.reshape(-1), truths * len(self.names) + answers, weights)
         self.abstained += int((answers == 0).sum())
         self.weight_squares += float(np.square(weights).sum())

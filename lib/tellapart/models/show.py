@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
-import orjson
-
 from tellapart.errors import counted, listed, printable
 from tellapart.models.model import Json, Model
+from tellapart.records.output import json_lines
 
 _DEEPEST_INDENT = 30
 _MOST_COUNTS = 6
@@ -15,12 +14,8 @@ _MOST_COUNTS = 6
 def show(model: Model, format: Literal["text", "dot", "json"]) -> bytes:
     facts = {"kind": model.kind, "labels": model.labels, **model.describe()}
     if format == "json":
-        return (
-            orjson.dumps(
-                {**facts, "features": model.file.header["features"], "options": model.options}
-            )
-            + b"\n"
-        )
+        features = model.file.header["features"]
+        return json_lines([{**facts, "features": features, "options": model.options}])
     lines = _dot(facts) if format == "dot" else map(printable, _text(facts))
     return "".join(line + "\n" for line in lines).encode()
 
