@@ -180,6 +180,14 @@ def test_no_field_is_lost_or_made_up(sh):
     assert 'no record has "txet"' in sh("predict --fields txet", '{"text":"a"}\n', status=2).stderr
 
 
+def test_csv_of_a_record_that_has_its_text_only_in_the_source_column(sh):
+    record = {"text_column": "body", "body": "Wo ist der Bahnhof?"}
+    done = sh("predict --text-field body --output-format csv", as_lines([record]))
+    (row,) = csv.DictReader(io.StringIO(done.stdout))
+    assert list(row) == ["body", "prediction", "confidence"]
+    assert (row["body"], row["prediction"]) == (record["body"], "de")
+
+
 @pytest.mark.parametrize("options", ["", "--output-format csv --top 2"])
 def test_jobs_give_the_same_bytes_and_the_same_faults(sh, options):
     lines = as_lines(

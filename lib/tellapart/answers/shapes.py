@@ -110,7 +110,7 @@ class _Shaper:
         cells = {str(first[name]).strip() for name in passed}
         own = [name for name in ("file", "line", "text", "label") if name in first]
         source = first.get("text_column")
-        if source in passed or f"{KEPT_PREFIX}{source}" in passed:
+        if "text" in own and (source in passed or f"{KEPT_PREFIX}{source}" in passed):
             own.remove("text")
         if "label" in own and passed and (first["label"] is None or str(first["label"]) in cells):
             own.remove("label")
